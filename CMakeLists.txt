@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(lldb_closure VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CLOSURE_TESTS "Build the tests and the benchmarks" OFF)
+option(CLOSURE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(CLOSURE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Rooms.cmake)
+
+add_subdirectory(plugin)
+
+if(CLOSURE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
