@@ -13,6 +13,7 @@ Stop at(const std::string &marker) { return debug("swift/values.swift").runTo(ma
 
 std::vector<int64_t> integersOf(const Value &collection) {
   std::vector<int64_t> result;
+  result.reserve(collection.children.size());
   for (const Value &element : collection.children)
     result.push_back(element.value.integer());
   return result;
