@@ -1,0 +1,1 @@
+"""Seeded programs that print their own captures, compared with what the plugin shows."""

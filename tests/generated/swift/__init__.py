@@ -1,0 +1,5 @@
+"""Generated Swift programs."""
+
+from .toolchain import Swift
+
+__all__ = ["Swift"]
