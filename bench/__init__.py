@@ -1,0 +1,1 @@
+"""Times the plugin in real LLDBs, side by side with what a person would use instead."""

@@ -1,0 +1,36 @@
+"""The half that runs in LLDB's own Python, so that no pipe or prompt is part of a time."""
+
+import json
+import statistics
+import time
+from pathlib import Path
+from typing import Any
+
+import lldb
+
+
+def _time(debugger: Any, command: str, expect: str) -> float:
+    interpreter, result = debugger.GetCommandInterpreter(), lldb.SBCommandReturnObject()
+    start = time.perf_counter()
+    interpreter.HandleCommand(command, result)
+    seconds = time.perf_counter() - start
+    output = result.GetOutput() or ""
+    if not result.Succeeded() or expect not in output:
+        wanted = f" print {expect!r}" if result.Succeeded() else " succeed"
+        raise RuntimeError(f"`{command}` did not{wanted}:\n{output}{result.GetError() or ''}")
+    return seconds
+
+
+def run(debugger: Any, plan: str, results: str) -> None:
+    """Runs the steps in the file `plan`, and writes each one's median seconds to `results`."""
+    debugger.SetAsync(False)
+    medians = []
+    for step in json.loads(Path(plan).read_text("utf-8")):
+        command = step["command"]
+        if "{sp}" in command:
+            thread = debugger.GetSelectedTarget().GetProcess().GetSelectedThread()
+            command = command.replace("{sp}", hex(thread.GetSelectedFrame().GetSP()))
+        times = [_time(debugger, command, step["expect"]) for _ in range(step["repeat"])]
+        medians.append(statistics.median(times))
+    debugger.GetSelectedTarget().GetProcess().Kill()
+    Path(results).write_text(json.dumps(medians), "utf-8")

@@ -1,0 +1,14 @@
+"""One module for each topic. Its `rows` measures, and yields lines of the table."""
+
+from collections.abc import Callable, Iterable
+
+from ..harness import Harness
+from ..table import Row
+from . import first, load, repeated, scale
+
+TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
+    "load": load.rows,
+    "first": first.rows,
+    "repeated": repeated.rows,
+    "scale": scale.rows,
+}
