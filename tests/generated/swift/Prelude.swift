@@ -17,4 +17,4 @@ enum Maybe<Wrapped> { case just(Wrapped), nothing, pending }
 enum Either<Left, Right> { case left(Left), right(Right), neither }
 indirect enum Chain<Element> { case link(Element, Chain), end }
 
-@inline(never) @_cdecl("checkpoint") public func checkpoint() { sink(#line) }
+@inline(never) @_silgen_name("checkpoint") public func checkpoint() { sink(#line) }
