@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 120
 
 
 class BenchError(Exception):
@@ -36,11 +36,11 @@ class Session:
     steps: Sequence[Step]
 
 
-def stop_in(program: Path) -> list[Step]:
-    """Runs a program to the line that is marked `// stop here`."""
+def stop_in(program: Path, source: str) -> list[Step]:
+    """Runs a program to the line of `source` that is marked `// stop here`."""
     return [
         Step(f'target create "{program}"'),
-        Step('breakpoint set --all-files --source-pattern-regexp "// stop here"'),
+        Step(f'breakpoint set --file {source} --source-pattern-regexp "// stop here"'),
         Step("process launch --no-stdio", expect="stop reason = breakpoint"),
     ]
 

@@ -10,7 +10,7 @@ def rows(harness: Harness) -> Iterator[Row]:
     if not harness.swift_lldb:
         return
     for what, conditions in (("first show", []), ("first show, Foundation", ["FOUNDATION"])):
-        stop = stop_in(harness.swift("small", *conditions))
+        stop = stop_in(harness.swift("small", *conditions), "small.swift")
         shows = [
             Session(lldb, [harness.load, *stop, Step("closure show fn", host, "total")])
             for host, lldb in harness.hosts.items()

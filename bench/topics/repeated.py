@@ -9,7 +9,7 @@ REPEAT = 201
 
 
 def rows(harness: Harness) -> Iterator[Row]:
-    stop = stop_in(harness.swift("small"))
+    stop = stop_in(harness.swift("small"), "small.swift")
     shows = {"repeated show": "closure show fn", "repeated show --json": "closure show --json fn"}
     steps = [Step(command, what, "total", REPEAT) for what, command in shows.items()]
     steps.append(Step("x/4xg {sp}", "x/4xg", repeat=REPEAT))

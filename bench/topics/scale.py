@@ -15,7 +15,7 @@ def _show(path: str, expect: str, label: str | None = None, repeat: int = REPEAT
 def rows(harness: Harness) -> Iterator[Row]:
     steps = [
         harness.load,
-        *stop_in(harness.swift("large")),
+        *stop_in(harness.swift("large"), "large.swift"),
         _show("holdsTen", "numbers"),
         _show("holdsMillions", "numbers"),
         _show("list[9]", "9"),
