@@ -1,0 +1,17 @@
+// The subcommands of `closure`, one to a file, and their registration with LLDB.
+#pragma once
+
+#include "commands/command.h"
+
+namespace closure {
+
+extern const CommandInfo showCommand;
+extern const CommandInfo memoryCommand;
+extern const CommandInfo typeCommand;
+
+llvm::ArrayRef<const CommandInfo *> allCommands();
+
+/// Does nothing if the debugger has them already.
+void addCommands(lldb::SBDebugger &debugger);
+
+} // namespace closure

@@ -1,0 +1,82 @@
+// Read-only access to the debuggee. There is no way to write through these interfaces.
+#pragma once
+
+#include "core/address.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+namespace closure {
+
+template <class T> std::span<uint8_t> bytesOf(T &value) {
+  return {reinterpret_cast<uint8_t *>(&value), sizeof value};
+}
+
+class Memory {
+public:
+  virtual ~Memory() = default;
+
+  /// Fills as much of `buffer` as is readable from its start, and returns how much that was.
+  virtual size_t readSome(Address address, std::span<uint8_t> buffer) = 0;
+
+  /// Whether the address lies in the stack of one of the threads.
+  virtual bool isOnStack(Address address) = 0;
+
+  /// Fills all of `buffer`, or throws.
+  void readAll(Address address, std::span<uint8_t> buffer);
+
+  template <class T> T read(Address address) {
+    T value{};
+    readAll(address, bytesOf(value));
+    return value;
+  }
+
+  template <class T> std::optional<T> tryRead(Address address) {
+    T value{};
+    if (readSome(address, bytesOf(value)) != sizeof value)
+      return std::nullopt;
+    return value;
+  }
+
+  uint64_t word(Address address) { return read<uint64_t>(address); }
+  bool isReadable(Address address) { return tryRead<uint8_t>(address).has_value(); }
+
+  /// The caller bounds `size`.
+  std::string bytes(Address address, size_t size);
+
+  /// The bytes before the next NUL, but no more than `limit`.
+  std::string cString(Address address, size_t limit);
+};
+
+/// Turns many small reads into few round trips. It must be emptied before each command, because
+/// `memory write` changes a process without a new stop.
+class PageCache final : public Memory {
+public:
+  static constexpr size_t pageSize = 4096;
+  static constexpr size_t maxPages = 4096;
+
+  explicit PageCache(Memory &source) : source(source) {}
+
+  size_t readSome(Address address, std::span<uint8_t> buffer) override;
+  bool isOnStack(Address address) override { return source.isOnStack(address); }
+  void forget();
+
+private:
+  struct Page {
+    size_t readable;
+    std::array<uint8_t, pageSize> bytes;
+  };
+
+  const Page &pageAt(Address start);
+
+  Memory &source;
+  std::unordered_map<Address, std::unique_ptr<Page>> pages;
+  Address lastStart = 0;
+  const Page *last = nullptr;
+};
+
+} // namespace closure

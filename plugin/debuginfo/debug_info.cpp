@@ -1,0 +1,99 @@
+#include "debuginfo/debug_info.h"
+
+#include "debuginfo/die.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
+
+namespace closure {
+namespace {
+
+using namespace llvm::dwarf;
+
+/// Damaged DWARF shows as missing answers. LLVM's own handlers would write to LLDB's terminal.
+void ignore(llvm::Error error) { llvm::consumeError(std::move(error)); }
+
+llvm::DWARFUnit *withEntries(llvm::DWARFUnit &unit) {
+  Die root = unit.getNonSkeletonUnitDIE();
+  return root ? root.getDwarfUnit() : nullptr;
+}
+
+bool isInFunction(Die die) {
+  Tag parent = die.getParent() ? die.getParent().getTag() : DW_TAG_null;
+  return parent == DW_TAG_subprogram || parent == DW_TAG_lexical_block ||
+         parent == DW_TAG_inlined_subroutine;
+}
+
+} // namespace
+
+DebugInfo::DebugInfo(const llvm::object::ObjectFile &file)
+    : context(llvm::DWARFContext::create(file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
+                                         nullptr, "", ignore, ignore)) {}
+
+llvm::DWARFUnit *DebugInfo::unitAt(FileAddress address) {
+  size_t index = 0;
+  for (const auto &unit : context->compile_units()) {
+    if (index == unitRanges.size())
+      unitRanges.push_back(orEmpty(unit->collectAddressRanges()));
+    if (covers(unitRanges[index++], address))
+      return withEntries(*unit);
+  }
+  return nullptr;
+}
+
+const DebugInfo::UnitIndex &DebugInfo::indexOf(llvm::DWARFUnit &unit) {
+  auto [entry, isNew] = indexes.try_emplace(&unit);
+  UnitIndex &index = entry->second;
+  if (!isNew)
+    return index;
+  for (const llvm::DWARFDebugInfoEntry &raw : unit.dies()) {
+    Die die(&unit, &raw);
+    if (raw.getTag() == DW_TAG_subprogram && !hasAttribute(die, DW_AT_declaration)) {
+      for (const llvm::DWARFAddressRange &range : rangesOf(die))
+        index.code.push_back({range.LowPC, range.HighPC, die});
+    } else if (raw.getTag() == DW_TAG_variable && !isInFunction(die) &&
+               (hasAttribute(die, DW_AT_location) || hasAttribute(die, DW_AT_const_value))) {
+      index.globals[nameOf(die)].push_back(die);
+    }
+  }
+  std::ranges::sort(index.code, {}, [](const CodeRange &range) {
+    return std::pair(range.begin, range.die.getOffset());
+  });
+  return index;
+}
+
+Die DebugInfo::functionAt(FileAddress address) {
+  llvm::DWARFUnit *unit = unitAt(address);
+  if (!unit)
+    return {};
+  const std::vector<CodeRange> &code = indexOf(*unit).code;
+  auto wanted = static_cast<uint64_t>(address);
+  auto after = std::ranges::upper_bound(code, wanted, {}, &CodeRange::begin);
+  return after != code.begin() && wanted < after[-1].end ? after[-1].die : Die();
+}
+
+llvm::ArrayRef<Die> DebugInfo::functionsNamed(llvm::DWARFUnit &unit, llvm::StringRef linkageName) {
+  indexOf(unit);
+  auto &functions = indexes[&unit].functions;
+  if (functions.empty())
+    for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
+      if (Die die(&unit, &raw); raw.getTag() == DW_TAG_subprogram)
+        functions[linkageNameOf(die)].push_back(die);
+  auto found = functions.find(linkageName);
+  return found == functions.end() ? llvm::ArrayRef<Die>() : found->second;
+}
+
+llvm::ArrayRef<Die> DebugInfo::globalsNamed(llvm::DWARFUnit &unit, llvm::StringRef name) {
+  const auto &globals = indexOf(unit).globals;
+  auto found = globals.find(name);
+  return found == globals.end() ? llvm::ArrayRef<Die>() : found->second;
+}
+
+std::vector<Die> DebugInfo::globalsNamed(llvm::StringRef name) {
+  std::vector<Die> found;
+  for (const auto &skeleton : context->compile_units())
+    if (llvm::DWARFUnit *unit = withEntries(*skeleton))
+      llvm::append_range(found, globalsNamed(*unit, name));
+  return found;
+}
+
+} // namespace closure

@@ -1,0 +1,54 @@
+// A module's DWARF. Only the compile units that a question touches are parsed.
+#pragma once
+
+#include "debuginfo/module.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+
+namespace closure {
+
+using Die = llvm::DWARFDie;
+
+class DebugInfo {
+public:
+  explicit DebugInfo(const llvm::object::ObjectFile &file);
+
+  bool isEmpty() { return context->getNumCompileUnits() == 0; }
+  llvm::DWARFContext &dwarf() { return *context; }
+
+  /// The unit whose code covers `address`. For split DWARF, the unit in the other file.
+  llvm::DWARFUnit *unitAt(FileAddress address);
+
+  /// The machine function that covers `address`: never an inlined one.
+  Die functionAt(FileAddress address);
+
+  /// The functions of `unit` with this linkage name, including those that exist only inlined.
+  llvm::ArrayRef<Die> functionsNamed(llvm::DWARFUnit &unit, llvm::StringRef linkageName);
+
+  /// The variables of `unit` that have this name and a fixed address, outside any function.
+  llvm::ArrayRef<Die> globalsNamed(llvm::DWARFUnit &unit, llvm::StringRef name);
+  std::vector<Die> globalsNamed(llvm::StringRef name);
+
+private:
+  struct CodeRange {
+    uint64_t begin;
+    uint64_t end;
+    Die die;
+  };
+
+  struct UnitIndex {
+    std::vector<CodeRange> code;
+    llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>> functions;
+    llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>> globals;
+  };
+
+  const UnitIndex &indexOf(llvm::DWARFUnit &unit);
+
+  std::unique_ptr<llvm::DWARFContext> context;
+  /// The code of each compile unit, for as many of them as have been looked at.
+  std::vector<llvm::DWARFAddressRangesVector> unitRanges;
+  std::unordered_map<llvm::DWARFUnit *, UnitIndex> indexes;
+};
+
+} // namespace closure

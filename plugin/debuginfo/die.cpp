@@ -1,0 +1,101 @@
+#include "debuginfo/die.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFAbbreviationDeclaration.h>
+#include <llvm/Support/Path.h>
+
+namespace closure {
+
+using namespace llvm::dwarf;
+
+bool hasAttribute(Die die, Attribute attribute) {
+  const auto *abbreviation = die ? die.getAbbreviationDeclarationPtr() : nullptr;
+  return abbreviation && abbreviation->findAttributeIndex(attribute);
+}
+
+llvm::StringRef nameOf(Die die) { return toStringRef(die.findRecursively(DW_AT_name)); }
+
+llvm::StringRef linkageNameOf(Die die) {
+  return toStringRef(die.findRecursively({DW_AT_linkage_name, DW_AT_MIPS_linkage_name}));
+}
+
+bool flagOf(Die die, Attribute attribute) {
+  return toUnsigned(die.findRecursively(attribute), 0) != 0;
+}
+
+uint32_t lineOf(Die die) { return toUnsigned(die.findRecursively(DW_AT_decl_line), 0); }
+
+Die referenceOf(Die die, Attribute attribute) {
+  std::optional<llvm::DWARFFormValue> value = die.findRecursively(attribute);
+  if (!value)
+    return {};
+  // The attribute may have been found in another unit, to which its offset is relative.
+  Die holder = const_cast<llvm::DWARFUnit *>(value->getUnit())->getUnitDIE(false);
+  Die target = holder.getAttributeValueAsReferencedDie(*value);
+  return target ? target.resolveTypeUnitReference() : target;
+}
+
+Die originOf(Die die) {
+  Die origin = die.getAttributeValueAsReferencedDie(DW_AT_abstract_origin);
+  return origin ? origin : die;
+}
+
+uint64_t languageOf(Die die) {
+  return die ? toUnsigned(die.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0) : 0;
+}
+
+llvm::DWARFAddressRangesVector rangesOf(Die die) {
+  if (!hasAttribute(die, DW_AT_low_pc) && !hasAttribute(die, DW_AT_ranges))
+    return {};
+  llvm::DWARFAddressRangesVector ranges = orEmpty(die.getAddressRanges());
+  std::erase_if(ranges, [](const llvm::DWARFAddressRange &range) { return range.LowPC <= 1; });
+  return ranges;
+}
+
+bool covers(const llvm::DWARFAddressRangesVector &ranges, FileAddress address) {
+  auto wanted = static_cast<uint64_t>(address);
+  return llvm::any_of(ranges, [&](const llvm::DWARFAddressRange &range) {
+    return range.LowPC > 1 && range.LowPC <= wanted && wanted < range.HighPC;
+  });
+}
+
+std::optional<FileAddress> entryOf(Die function) {
+  llvm::DWARFAddressRangesVector ranges = rangesOf(function);
+  return ranges.empty() ? std::nullopt : std::optional(FileAddress{ranges[0].LowPC});
+}
+
+std::optional<FileAddress> prologueEnd(Die function) {
+  llvm::DWARFAddressRangesVector ranges = rangesOf(function);
+  llvm::DWARFUnit *unit = function.getDwarfUnit();
+  if (unit->isDWOUnit())
+    unit = unit->getLinkedUnit();
+  const auto *table =
+      unit && !ranges.empty() ? unit->getContext().getLineTableForUnit(unit) : nullptr;
+  std::vector<uint32_t> rows;
+  if (table)
+    table->lookupAddressRange({ranges[0].LowPC, llvm::object::SectionedAddress::UndefSection},
+                              ranges[0].HighPC - ranges[0].LowPC, rows);
+  for (uint32_t row : rows)
+    if (table->Rows[row].PrologueEnd)
+      return FileAddress{table->Rows[row].Address.Address};
+  return std::nullopt;
+}
+
+std::vector<Die> childrenOf(Die die, Tag tag) {
+  std::vector<Die> found;
+  for (Die child = die.getFirstChild(); child && !child.isNULL(); child = child.getSibling())
+    if (child.getTag() == tag)
+      found.push_back(child);
+  return found;
+}
+
+void setDeclaration(Function &function, Die die) {
+  function.line = lineOf(die);
+  if (function.line == 0)
+    return;
+  llvm::SmallString<256> path(
+      die.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath));
+  llvm::sys::path::remove_dots(path);
+  function.file = path.str();
+}
+
+} // namespace closure

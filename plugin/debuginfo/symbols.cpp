@@ -1,0 +1,100 @@
+#include "debuginfo/symbols.h"
+
+namespace closure {
+namespace {
+
+bool isDefinition(const llvm::object::ELF64LE::Sym &entry) {
+  return !entry.isUndefined() &&
+         (entry.getType() == llvm::ELF::STT_FUNC || entry.getType() == llvm::ELF::STT_OBJECT);
+}
+
+} // namespace
+
+SymbolTable::SymbolTable(const llvm::object::ELF64LEObjectFile &file,
+                         const llvm::object::ELF64LEObjectFile &debugFile) {
+  if (!load(debugFile, llvm::ELF::SHT_SYMTAB) && !load(file, llvm::ELF::SHT_SYMTAB))
+    load(file, llvm::ELF::SHT_DYNSYM);
+}
+
+bool SymbolTable::load(const llvm::object::ELF64LEObjectFile &file, unsigned sectionType) {
+  const auto &elf = file.getELFFile();
+  for (const auto &section : orEmpty(elf.sections())) {
+    if (section.sh_type != sectionType)
+      continue;
+    entries = orEmpty(elf.symbols(&section));
+    names = orEmpty(elf.getStringTableForSymtab(section));
+    return !entries.empty();
+  }
+  return false;
+}
+
+Symbol SymbolTable::symbolOf(const Entry &entry) const {
+  // LLVM has checked that the table of names ends in a NUL.
+  llvm::StringRef name = entry.st_name < names.size() ? names.data() + entry.st_name : "";
+  return {name, FileAddress{static_cast<uint64_t>(entry.st_value)}, entry.st_size};
+}
+
+std::vector<const SymbolTable::Entry *> SymbolTable::nearest(FileAddress address) {
+  // Sorting costs as much as some dozens of scans, and most commands ask a few times only.
+  constexpr unsigned scansBeforeSorting = 48;
+  auto wanted = static_cast<uint64_t>(address);
+  auto addressOf = [](const Entry *entry) -> uint64_t { return entry->st_value; };
+  std::vector<const Entry *> found;
+  if (scans < scansBeforeSorting) {
+    ++scans;
+    uint64_t best = 0;
+    for (const Entry &entry : entries) {
+      if (entry.st_value - best > wanted - best || !isDefinition(entry))
+        continue;
+      if (entry.st_value > best)
+        found.clear();
+      best = entry.st_value;
+      found.push_back(&entry);
+    }
+    return found;
+  }
+  if (sorted.empty()) {
+    for (const Entry &entry : entries)
+      if (isDefinition(entry))
+        sorted.push_back(&entry);
+    std::ranges::sort(sorted, {},
+                      [&](const Entry *entry) { return std::pair(addressOf(entry), entry); });
+  }
+  auto end = std::ranges::upper_bound(sorted, wanted, {}, addressOf);
+  if (end != sorted.begin())
+    found.assign(std::ranges::lower_bound(sorted, addressOf(end[-1]), {}, addressOf), end);
+  return found;
+}
+
+std::vector<Symbol> SymbolTable::at(FileAddress address) {
+  std::vector<Symbol> symbols;
+  for (const Entry *entry : nearest(address))
+    if (Symbol symbol = symbolOf(*entry); symbol.address == address)
+      symbols.push_back(symbol);
+  return symbols;
+}
+
+std::optional<Symbol> SymbolTable::containing(FileAddress address) {
+  for (const Entry *entry : nearest(address))
+    if (static_cast<uint64_t>(address) - entry->st_value < entry->st_size)
+      return symbolOf(*entry);
+  return std::nullopt;
+}
+
+std::optional<Symbol> SymbolTable::named(llvm::StringRef name) const {
+  for (const Entry &entry : entries) {
+    llvm::StringRef candidate = names.substr(entry.st_name, name.size() + 1);
+    if (candidate.size() > name.size() && candidate.back() == '\0' && candidate.starts_with(name) &&
+        isDefinition(entry))
+      return symbolOf(entry);
+  }
+  return std::nullopt;
+}
+
+void SymbolTable::forEach(llvm::function_ref<void(const Symbol &)> visit) const {
+  for (const Entry &entry : entries)
+    if (isDefinition(entry))
+      visit(symbolOf(entry));
+}
+
+} // namespace closure

@@ -1,0 +1,42 @@
+// A target's modules as images. A file is opened once, and only if it is the one that was loaded.
+#pragma once
+
+#include "debuginfo/program.h"
+
+#include <lldb/API/SBModule.h>
+#include <lldb/API/SBTarget.h>
+
+#include <list>
+
+namespace closure {
+
+class ImageList {
+public:
+  /// Looks at the target's modules again. True if any has come, gone, moved or gained symbols.
+  bool update(lldb::SBTarget &target);
+
+  /// `memory` is the process's, against which each file is checked.
+  std::vector<std::unique_ptr<Image>> images(Memory &memory);
+
+  /// LLDB's module for an address in the process, or an invalid one.
+  lldb::SBModule moduleAt(Address address) const;
+
+private:
+  struct Entry {
+    lldb::SBModule module;
+    AddressRange range;
+    uint64_t bias = 0;
+    /// These are set once the file has been opened.
+    std::shared_ptr<Module> file;
+    std::string debugPath;
+  };
+
+  static std::shared_ptr<Module> open(Entry &entry, Memory &memory);
+
+  std::list<Entry> entries;
+};
+
+/// The folder of the LLDB library that this process runs.
+std::string lldbFolder();
+
+} // namespace closure

@@ -1,0 +1,39 @@
+#include "host/lldb_frame.h"
+
+#include <lldb/API/SBBlock.h>
+#include <lldb/API/SBData.h>
+#include <lldb/API/SBError.h>
+#include <lldb/API/SBThread.h>
+#include <lldb/API/SBValue.h>
+
+namespace closure {
+
+bool LldbFrame::readRegister(Register reg, std::span<uint8_t> buffer) {
+  return readRegister(abi::nameOf(reg), buffer);
+}
+
+bool LldbFrame::readRegister(const std::string &name, std::span<uint8_t> buffer) {
+  lldb::SBValue value = frame.FindRegister(name.c_str());
+  if (!value.IsValid() || value.GetError().Fail())
+    return false;
+  lldb::SBError error;
+  return value.GetData().ReadRawData(error, 0, buffer.data(), buffer.size()) == buffer.size();
+}
+
+bool LldbFrame::isInnermost() {
+  // The frames above an inlined one share its registers.
+  lldb::SBThread thread = frame.GetThread();
+  for (uint32_t index = 0; index < frame.GetFrameID(); ++index)
+    if (!thread.GetFrameAtIndex(index).IsInlined())
+      return false;
+  return true;
+}
+
+unsigned LldbFrame::inlineDepth() {
+  unsigned depth = 0;
+  for (lldb::SBBlock block = frame.GetFrameBlock(); block.IsValid(); block = block.GetParent())
+    depth += block.IsInlined();
+  return depth;
+}
+
+} // namespace closure

@@ -1,0 +1,53 @@
+#include "host/process_memory.h"
+
+#include "core/error.h"
+
+#include <lldb/API/SBCommandInterpreter.h>
+#include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBFrame.h>
+#include <lldb/API/SBMemoryRegionInfo.h>
+#include <lldb/API/SBTarget.h>
+#include <lldb/API/SBThread.h>
+
+namespace closure {
+
+void checkInterrupt(lldb::SBDebugger debugger) {
+  if (debugger.GetCommandInterpreter().WasInterrupted())
+    throw Interrupted();
+}
+
+size_t ProcessMemory::readSome(Address address, std::span<uint8_t> buffer) {
+  checkInterrupt(process.GetTarget().GetDebugger());
+  lldb::SBError error;
+  return buffer.empty() ? 0 : process.ReadMemory(address, buffer.data(), buffer.size(), error);
+}
+
+const AddressRange &ProcessMemory::regionOf(Stack &stack) {
+  if (!stack.region) {
+    lldb::SBMemoryRegionInfo info;
+    bool isKnown = process.GetMemoryRegionInfo(stack.pointer, info).Success();
+    stack.region =
+        isKnown ? AddressRange{info.GetRegionBase(), info.GetRegionEnd()} : AddressRange();
+  }
+  return *stack.region;
+}
+
+bool ProcessMemory::isOnStack(Address address) {
+  if (!stacks) {
+    stacks.emplace();
+    for (uint32_t index = 0, count = process.GetNumThreads(); index < count; ++index)
+      stacks->push_back({process.GetThreadAtIndex(index).GetFrameAtIndex(0).GetSP()});
+    std::ranges::sort(*stacks, {}, &Stack::pointer);
+  }
+  // Asking for a mapping is a round trip, so only the stacks on either side are asked, if near.
+  constexpr uint64_t largestStack = uint64_t{1} << 30;
+  auto holds = [&](Stack &stack) {
+    return llvm::AbsoluteDifference(stack.pointer, address) < largestStack &&
+           regionOf(stack).contains(address);
+  };
+  auto above = std::ranges::upper_bound(*stacks, address, {}, &Stack::pointer);
+  return (above != stacks->begin() && holds(above[-1])) ||
+         (above != stacks->end() && holds(*above));
+}
+
+} // namespace closure

@@ -1,0 +1,106 @@
+#include "host/session.h"
+
+#include "core/x86_64.h"
+#include "swift/language.h"
+
+#include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBStringList.h>
+
+namespace closure {
+namespace {
+
+void checkCanLook(lldb::SBTarget &target) {
+  if (!target.IsValid())
+    fail("there is no target. Choose a program with `target create`, or attach to one");
+  llvm::StringRef triple = target.GetTriple();
+  if (!triple.empty() && !triple.starts_with(abi::architecture))
+    fail("this target is {0}, and only x86-64 Linux is supported", triple);
+  lldb::SBProcess process = target.GetProcess();
+  switch (process.IsValid() ? process.GetState() : lldb::eStateInvalid) {
+  case lldb::eStateStopped:
+  case lldb::eStateCrashed:
+  case lldb::eStateSuspended: return;
+  case lldb::eStateRunning:
+  case lldb::eStateStepping:
+  case lldb::eStateLaunching:
+  case lldb::eStateAttaching: fail("the process is running. Stop it with `process interrupt`");
+  default:
+    fail("there is no process. Set a breakpoint and `run`, attach to a process, or load a core");
+  }
+}
+
+std::optional<uint64_t> numberSetting(lldb::SBDebugger &debugger, const char *name) {
+  lldb::SBStringList lines =
+      lldb::SBDebugger::GetInternalVariableValue(name, debugger.GetInstanceName());
+  uint64_t number = 0;
+  if (lines.GetSize() == 0 || llvm::StringRef(lines.GetStringAtIndex(0)).getAsInteger(10, number))
+    return std::nullopt;
+  return number;
+}
+
+} // namespace
+
+Debuggee::Debuggee(const lldb::SBProcess &process, ImageList &images)
+    : process(process), uncached(process), memory(uncached), program(memory, images.images(memory)),
+      languages(program) {
+  languages.add(swift::makeLanguage(program, languages, lldbFolder));
+}
+
+struct Session::State {
+  lldb::SBTarget target;
+  std::recursive_timed_mutex mutex;
+  ImageList images;
+  std::unique_ptr<Debuggee> debuggee;
+  uint32_t processId = 0;
+  uint32_t stopId = 0;
+};
+
+std::shared_ptr<Session::State> Session::stateOf(lldb::SBTarget &target) {
+  // LLDB gives a formatter's callback nothing but a value, so its state must be found from that.
+  // The list is never destroyed: at exit, LLDB's own objects are already gone.
+  static std::mutex guard;
+  static auto &states = *new std::vector<std::shared_ptr<State>>();
+  std::scoped_lock held(guard);
+  std::erase_if(states, [](const auto &state) { return !state->target.IsValid(); });
+  for (const auto &state : states)
+    if (state->target == target)
+      return state;
+  states.push_back(std::make_shared<State>());
+  states.back()->target = target;
+  return states.back();
+}
+
+Session::Session(lldb::SBTarget chosen) : target(chosen) {
+  checkCanLook(target);
+  state = stateOf(target);
+  // A formatter holds LLDB's lock while it waits for ours, so waiting for ever could deadlock.
+  lock = std::unique_lock(state->mutex, std::chrono::seconds(1));
+  if (!lock)
+    fail("another closure command is still working on this target. Try again when it ends");
+  lldb::SBProcess process = target.GetProcess();
+  bool isNewProcess =
+      std::exchange(state->processId, process.GetUniqueID()) != process.GetUniqueID();
+  bool hasRun = std::exchange(state->stopId, process.GetStopID(true)) != process.GetStopID(true);
+  if (state->images.update(target) || isNewProcess || !state->debuggee)
+    state->debuggee = std::make_unique<Debuggee>(process, state->images);
+  if (hasRun)
+    state->debuggee->uncached.forgetStacks();
+  state->debuggee->memory.forget();
+}
+
+Debuggee &Session::debuggee() { return *state->debuggee; }
+
+Limits Session::limits() {
+  lldb::SBDebugger debugger = target.GetDebugger();
+  Limits limits;
+  limits.children = numberSetting(debugger, "target.max-children-count").value_or(limits.children);
+  limits.stringLength =
+      numberSetting(debugger, "target.max-string-summary-length").value_or(limits.stringLength);
+  // Some LLDBs have no limit by default, which would follow a list to its end.
+  if (auto depth = numberSetting(debugger, "target.max-children-depth");
+      depth && *depth < UINT32_MAX)
+    limits.depth = *depth;
+  return limits;
+}
+
+} // namespace closure

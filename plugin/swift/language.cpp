@@ -1,0 +1,174 @@
+#include "swift/language.h"
+
+#include "core/tree.h"
+#include "debuginfo/die.h"
+#include "swift/declarations.h"
+#include "swift/runtime.h"
+#include "swift/signature.h"
+#include "swift/thunks.h"
+#include "swift/toolchain.h"
+#include "swift/types.h"
+#include "swift/variables.h"
+
+namespace closure::swift {
+namespace {
+
+bool hasSwift(Image &image) { return image.section("swift5_typeref").begin != 0; }
+
+Node objectNode(Runtime &runtime, const HeapObject &object) {
+  Node node = openObject(runtime, object);
+  Value &value = node.value;
+  if (value.type.empty())
+    value.type =
+        value.dynamicType.empty() ? object.object.kind : std::exchange(value.dynamicType, "");
+  value.address = object.object.address;
+  return node;
+}
+
+Node metadataNode(const SwiftType &type, Address address) {
+  Node node = Node::leaf(type.operand() + ".self");
+  node.value.type = type.operand() + ".Type";
+  node.value.address = address;
+  if (const FunctionShape *shape = shapeOf(type))
+    node.value.signature = shape->signature;
+  node.explain = [&type, address](Sketch &sketch) {
+    sketch.region("metadata", address, wordSize);
+    sketch.word(Place::at(address), "kind", "the metadata of " + type.name());
+  };
+  return node;
+}
+
+/// After a throw the result registers hold junk. After a function that cannot throw, the error
+/// register does.
+void refuseIfThrown(Runtime &runtime, Frame &frame, bool canThrow) {
+  Address error = frame.word(abi::swiftError);
+  if (attempt([&] { return readObject(runtime, error).metadata->kind; }) ==
+      MetadataKind::ErrorBox) {
+    Reader reader(runtime.memory, {.depth = 2});
+    Value value = decode({"error", anyErrorType(runtime), Place::ofWords({error})}, reader);
+    fail("the function {0} and returned no closure: {1} holds the error {2} {3}",
+         canThrow ? "threw" : "seems to have thrown", abi::nameOf(abi::swiftError),
+         value.dynamicType, value.summary);
+  }
+  if (canThrow && error != 0)
+    fail("the function threw and returned no closure: {0} is not zero",
+         abi::nameOf(abi::swiftError));
+}
+
+class SwiftLanguage final : public SourceLanguage {
+public:
+  SwiftLanguage(Program &program, Languages &languages, std::string (*lldbFolder)())
+      : program(program), languages(languages), lldbFolder(lldbFolder) {}
+
+  bool reads(Die die) const override { return languageOf(die) == llvm::dwarf::DW_LANG_Swift; }
+
+  Slot variable(const Scope &scope, Die die) override {
+    return variableSlot(runtime(), scope, die);
+  }
+
+  std::vector<std::string> qualifiersOf(Die global) override {
+    llvm::StringRef symbol = linkageNameOf(global);
+    const Tree *variable = Demangler::isMangled(symbol)
+                               ? runtime().demangler.symbol(symbol).find("Variable")
+                               : nullptr;
+    return variable ? qualifiedName((*variable)[0]) : std::vector<std::string>();
+  }
+
+  std::optional<Slot> current(const Scope &scope) override {
+    return runningClosure(runtime(), scope);
+  }
+
+  std::vector<Slot> implicitOwners(const Scope &scope) override {
+    Die self = scope.variableNamed("self");
+    return self ? std::vector{variable(scope, self)} : std::vector<Slot>();
+  }
+
+  std::optional<Slot> objectAt(Address address) override {
+    if (!loaded && llvm::none_of(program.images(), hasSwift))
+      return std::nullopt;
+    Runtime &swift = runtime();
+    if (auto object = attempt([&] { return readObject(swift, address, Reached::Otherwise); }))
+      return Slot{.open = [&swift, object](Reader &) { return objectNode(swift, *object); }};
+    if (auto type = attempt([&] { return typeOfMetadata(swift, address); }))
+      return Slot{.open = [type, address](Reader &) { return metadataNode(**type, address); }};
+    return std::nullopt;
+  }
+
+  std::optional<Slot> closureAt(Address address) override {
+    std::optional<ClosureWords> words = program.memory.tryRead<ClosureWords>(address);
+    if (!words || !isSwiftFunction(words->function))
+      return std::nullopt;
+    return undeclared(Place::at(address));
+  }
+
+  std::optional<Slot> returned(Frame &frame) override {
+    if (!isSwiftCode(frame.pc()))
+      return std::nullopt;
+    const Code *callee = tryCodeAt(runtime(), program.calleeBefore(frame.pc()).value_or(0));
+    const FunctionShape *shape = callee ? bodyShape(runtime(), *callee, {}) : nullptr;
+    if (!shape || shape->signature.throws == true)
+      refuseIfThrown(runtime(), frame, shape != nullptr);
+
+    Address function = frame.word(abi::firstResult);
+    Place registers = Place::ofWords({function, frame.word(abi::secondResult)});
+    if (!shape)
+      return isSwiftFunction(function) ? std::optional(undeclared(registers)) : std::nullopt;
+    TypeRef result = shape->parts.back();
+    if (!result->isCallable())
+      fail("{0} returns {1}, which is not a closure in registers. Step until it is in a variable, "
+           "and name that",
+           callee->function.name, result->name());
+    bool isExact =
+        llvm::all_of(result->unwrapped().id.arguments, std::mem_fn(&SwiftType::isFullyKnown));
+    return isExact || function == 0 ? Slot{.type = result, .place = registers}
+                                    : undeclared(registers);
+  }
+
+  std::optional<Slot> called(Frame &frame, Address target) override {
+    if (!isSwiftFunction(target))
+      return std::nullopt;
+    // Only a forwarder takes a context. For any other function the register holds something else.
+    return undeclared(Place::ofWords(
+        {target, codeAt(runtime(), target).isForwarder ? frame.word(abi::swiftContext) : 0}));
+  }
+
+private:
+  Runtime &runtime() {
+    if (!loaded)
+      loaded = std::make_unique<Runtime>(program, languages, findDemangler(lldbFolder()));
+    return *loaded;
+  }
+
+  Slot undeclared(const Place &place) {
+    return {.type = undeclaredFunctionType(runtime()), .place = place};
+  }
+
+  /// In a stripped file, any code of an image with Swift in it may be Swift's.
+  bool isSwiftCode(Address address) {
+    Image *image = program.imageAt(address);
+    if (!image || !hasSwift(*image))
+      return false;
+    if (Die function = image->functionAt(address))
+      return reads(function);
+    std::optional<Symbol> symbol = image->module().symbols().containing(image->toFile(address));
+    return !symbol || Demangler::isMangled(symbol->name);
+  }
+
+  bool isSwiftFunction(Address pointer) {
+    return isSwiftCode(pointer) && tryCodeAt(runtime(), pointer);
+  }
+
+  Program &program;
+  Languages &languages;
+  std::string (*lldbFolder)();
+  std::unique_ptr<Runtime> loaded;
+};
+
+} // namespace
+
+std::unique_ptr<SourceLanguage> makeLanguage(Program &program, Languages &languages,
+                                             std::string (*lldbFolder)()) {
+  return std::make_unique<SwiftLanguage>(program, languages, lldbFolder);
+}
+
+} // namespace closure::swift
