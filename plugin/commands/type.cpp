@@ -13,7 +13,8 @@ class ShowType final : public InspectingCommand {
       fail("nothing records the type of '{0}'. Name a variable that holds it, in a build with -g",
            value.name);
     if (!value.signature)
-      fail("'{0}' is not a closure: its type is {1}. Try `closure show` to see what it holds",
+      fail("'{0}' is not a closure or a function type: its type is {1}. Try `closure show` to see "
+           "what it holds",
            value.name, value.type);
     return print([&](Json &json) { json.signature("type", *value.signature); },
                  [&](Lines &lines) { renderSignature(lines, value.name, *value.signature); });

@@ -73,7 +73,9 @@ std::string counted(uint64_t count, llvm::StringRef noun) {
 template <class Real> std::string decimal(Real number) {
   std::array<char, 64> buffer{};
   Real magnitude = std::abs(number);
-  bool plain = magnitude == 0 || (magnitude >= Real(1e-4) && magnitude < Real(1e16));
+  bool plain =
+      magnitude == 0 || (magnitude >= Real(1e-4) &&
+                         magnitude < std::ldexp(Real(1), std::numeric_limits<Real>::digits));
   auto end = std::to_chars(buffer.begin(), buffer.end(), number,
                            plain ? std::chars_format::fixed : std::chars_format::scientific);
   std::string text(buffer.begin(), end.ptr);

@@ -146,6 +146,16 @@ Calls possibleCalls(Code code, Address address) {
   return calls;
 }
 
+std::optional<Address> instructionTaking(Code code, Address address, Address target) {
+  // lea target(%rip), reg
+  constexpr size_t size = 7;
+  for (; code.size() >= size; code = code.drop_front(), ++address)
+    if (Rex::is(code[0]) && code[1] == 0x8d && ModRm{code[2]}.mode() == 0 &&
+        ModRm{code[2]}.rm() == 5 && address + size + displacement32(code.drop_front(3)) == target)
+      return address;
+  return std::nullopt;
+}
+
 std::optional<Address> stubSlot(Code code, Address address) {
   const uint8_t *start = code.data();
   consume(code, {0xf3, 0x0f, 0x1e, 0xfa}); // endbr64

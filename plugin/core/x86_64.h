@@ -57,6 +57,10 @@ struct Calls {
 /// instructions begin, so the caller must confirm each.
 Calls possibleCalls(llvm::ArrayRef<uint8_t> code, Address address);
 
+/// The first instruction in `code`, which is at `address`, that takes the address `target`.
+std::optional<Address> instructionTaking(llvm::ArrayRef<uint8_t> code, Address address,
+                                         Address target);
+
 /// The slot that a stub in the procedure linkage table jumps through.
 std::optional<Address> stubSlot(llvm::ArrayRef<uint8_t> code, Address address);
 

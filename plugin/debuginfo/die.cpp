@@ -63,23 +63,6 @@ std::optional<FileAddress> entryOf(Die function) {
   return ranges.empty() ? std::nullopt : std::optional(FileAddress{ranges[0].LowPC});
 }
 
-std::optional<FileAddress> prologueEnd(Die function) {
-  llvm::DWARFAddressRangesVector ranges = rangesOf(function);
-  llvm::DWARFUnit *unit = function.getDwarfUnit();
-  if (unit->isDWOUnit())
-    unit = unit->getLinkedUnit();
-  const auto *table =
-      unit && !ranges.empty() ? unit->getContext().getLineTableForUnit(unit) : nullptr;
-  std::vector<uint32_t> rows;
-  if (table)
-    table->lookupAddressRange({ranges[0].LowPC, llvm::object::SectionedAddress::UndefSection},
-                              ranges[0].HighPC - ranges[0].LowPC, rows);
-  for (uint32_t row : rows)
-    if (table->Rows[row].PrologueEnd)
-      return FileAddress{table->Rows[row].Address.Address};
-  return std::nullopt;
-}
-
 std::vector<Die> childrenOf(Die die, Tag tag) {
   std::vector<Die> found;
   for (Die child = die.getFirstChild(); child && !child.isNULL(); child = child.getSibling())

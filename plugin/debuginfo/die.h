@@ -32,9 +32,6 @@ bool covers(const llvm::DWARFAddressRangesVector &ranges, FileAddress address);
 /// A machine function's first instruction.
 std::optional<FileAddress> entryOf(Die function);
 
-/// Where the line table marks the end of a machine function's prologue, if it does.
-std::optional<FileAddress> prologueEnd(Die function);
-
 std::vector<Die> childrenOf(Die die, llvm::dwarf::Tag tag);
 
 /// Sets the function's file and line to where `die` is declared.

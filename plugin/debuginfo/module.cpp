@@ -61,7 +61,7 @@ const Module::Segment *Module::segmentAt(FileAddress address) const {
 
 llvm::ArrayRef<uint8_t> Module::constantsAt(FileAddress address) const {
   const Segment *segment = segmentAt(address);
-  if (!segment || (segment->p_flags & llvm::ELF::PF_W))
+  if (!segment)
     return {};
   llvm::StringRef bytes = file.getBinary()->getData().substr(segment->p_offset, segment->p_filesz);
   return llvm::arrayRefFromStringRef(

@@ -37,7 +37,7 @@ public:
 
   std::optional<Section> section(llvm::StringRef name) const;
 
-  /// The bytes from `address` to the end of its segment, or none if the program can write there.
+  /// The bytes from `address` to the end of its segment, as the linker wrote them.
   llvm::ArrayRef<uint8_t> constantsAt(FileAddress address) const;
   bool isCode(FileAddress address) const;
 

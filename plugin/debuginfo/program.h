@@ -52,11 +52,11 @@ public:
   auto images() { return llvm::make_pointee_range(loaded); }
   Image *imageAt(Address address) const;
 
-  /// The file's bytes from `address` on, if the program cannot change them. This costs no round
-  /// trip, and shows code without breakpoints.
+  /// The file's bytes from `address` on. This costs no round trip, and shows code without
+  /// breakpoints. It is only for what neither the loader nor the program changes.
   llvm::ArrayRef<uint8_t> constantsAt(Address address) const;
 
-  /// Throws unless all of it is constant.
+  /// Throws unless all of it is in a file.
   template <class T> T constant(Address address) const {
     llvm::ArrayRef<uint8_t> bytes = constantsAt(address);
     if (bytes.size() < sizeof(T))

@@ -1,6 +1,7 @@
 #include "debuginfo/scope.h"
 
 #include "debuginfo/die.h"
+#include "debuginfo/line_table.h"
 
 namespace closure {
 namespace {
@@ -57,6 +58,19 @@ Scope::Scope(Program &program, Frame &frame) : program(program), frame(&frame) {
     }
     blocks.push_back(block);
   }
+  if (function == machineFunction && blocks.size() == 1 && languageOf(function) == DW_LANG_Swift)
+    findResumedVariables();
+}
+
+void Scope::findResumedVariables() {
+  FirstLine first = firstLineOf(function);
+  if (image->toFile(position) >= first.end)
+    return;
+  FileAddress last{static_cast<uint64_t>(first.end) - 1};
+  for (Die block = blockWithin(function, last); block && block.getTag() == DW_TAG_lexical_block;
+       block = blockWithin(block, last))
+    addVariables(block, resumed);
+  std::erase_if(resumed, [&](Die variable) { return lineOf(variable) >= first.line; });
 }
 
 std::vector<Die> Scope::variables() const {
@@ -74,6 +88,7 @@ std::vector<Die> Scope::variables() const {
         found.push_back(variable);
     llvm::append_range(found, concrete);
   }
+  llvm::append_range(found, resumed);
   return found;
 }
 

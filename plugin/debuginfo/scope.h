@@ -37,6 +37,10 @@ public:
   Die function;
 
 private:
+  /// The part of a Swift async function after an `await` opens its blocks only some way into its
+  /// first line, where a breakpoint on that line has already stopped.
+  void findResumedVariables();
+
   /// Unoptimised code gives each variable one place for the whole function, but has not stored the
   /// arguments there, nor even set up the frame, until its prologue ends.
   bool isInPrologue() const;
@@ -44,6 +48,8 @@ private:
 
   /// The function, then the blocks in it that cover the position.
   std::vector<Die> blocks;
+  /// Variables of blocks that have not begun yet by their ranges, but are in scope all the same.
+  std::vector<Die> resumed;
 };
 
 } // namespace closure

@@ -4,9 +4,33 @@
 #include "swift/alignment.h"
 #include "swift/runtime.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace closure::swift {
 
+namespace {
+
 using Kind = SwiftType::Kind;
+
+/// Names a slot if only one variable could be in it, and in no other slot.
+std::vector<std::optional<Declaration>>
+nameByElimination(const std::vector<Declaration> &variables, size_t slots,
+                  llvm::function_ref<bool(const Declaration &, size_t)> fits) {
+  std::vector<std::optional<Declaration>> named(slots);
+  for (size_t slot = 0; slot < slots; ++slot) {
+    auto fitsHere = [&](const Declaration &variable) {
+      return !variable.takesNoSlot() && fits(variable, slot);
+    };
+    if (llvm::count_if(variables, fitsHere) != 1)
+      continue;
+    const Declaration &only = *llvm::find_if(variables, fitsHere);
+    if (llvm::count_if(llvm::seq(slots), [&](size_t other) { return fits(only, other); }) == 1)
+      named[slot] = only;
+  }
+  return named;
+}
+
+} // namespace
 
 Slot asCapture(Slot slot, const std::optional<Declaration> &declaration) {
   const auto *stored = static_cast<TypeRef>(slot.type);
@@ -52,6 +76,8 @@ nameSlots(Runtime &runtime, const Code &code, const Bindings &bindings, size_t s
   std::vector<std::optional<Declaration>> named(slots);
   if (!code.body || !code.type() || code.hasRewrittenParameters)
     return named;
+  if (code.isAutoclosure())
+    return nameByElimination(variablesAround(runtime, code, bindings), slots, fits);
   // At -O any parameter may be missing, so the first ones need not be the body's own arguments.
   Types arguments = code.isOptimised ? argumentsOf(runtime, code, bindings) : Types();
   std::vector<Declaration> parameters =

@@ -1,6 +1,7 @@
 #include "swift/code.h"
 
 #include "debuginfo/die.h"
+#include "debuginfo/line_table.h"
 #include "swift/runtime.h"
 #include "swift/signature.h"
 
@@ -37,9 +38,12 @@ llvm::StringRef withoutEntryPoint(llvm::StringRef symbol) {
 /// The entry that lists the most parameters. An async body has some that list none.
 Die bestEntry(llvm::ArrayRef<Die> entries) {
   Die best;
-  auto merit = [](Die die) { return childrenOf(die, DW_TAG_formal_parameter).size(); };
+  auto merit = [](Die die) {
+    return std::tuple(!hasAttribute(die, DW_AT_declaration), lineOf(die) != 0,
+                      childrenOf(die, DW_TAG_formal_parameter).size());
+  };
   for (Die entry : entries)
-    if (Die die = originOf(entry); lineOf(die) != 0 && (!best || merit(die) > merit(best)))
+    if (Die die = originOf(entry); !best || merit(die) > merit(best))
       best = die;
   return best;
 }
@@ -67,6 +71,40 @@ std::string readChanges(const Tree &global, Code &code) {
   return propagated;
 }
 
+/// A closure's symbol starts with that of the function around it. The variables of an async
+/// function are spread over its parts, so no one entry has them all.
+Die enclosingFunction(Runtime &runtime, DebugInfo &debugInfo, llvm::DWARFUnit &unit,
+                      llvm::StringRef name) {
+  while (!(name = name.drop_back()).empty()) {
+    Die die = bestEntry(debugInfo.functionsNamed(unit, name));
+    if (lineOf(die) == 0)
+      continue;
+    return runtime.demangler.symbol(name).find("AsyncAnnotation") ? Die() : die;
+  }
+  return {};
+}
+
+/// A specialisation may have no entry of its own, or an empty one. Its symbol starts with that of
+/// the function that it was made from, which has the same captures.
+void useUnspecialised(Runtime &runtime, DebugInfo &debugInfo, llvm::DWARFUnit &unit,
+                      llvm::StringRef name, Code &code) {
+  const Tree &global = runtime.demangler.symbol(name);
+  while (!(name = name.drop_back()).empty()) {
+    Die die = bestEntry(debugInfo.functionsNamed(unit, name));
+    if (lineOf(die) == 0)
+      continue;
+    const Tree &original = runtime.demangler.symbol(name);
+    if (original.last() != global.last())
+      return;
+    code.body = die;
+    for (const Tree &attribute : global.children)
+      if (attribute.isA("GenericSpecialization") &&
+          !llvm::is_contained(original.children, attribute))
+        code.specialisation = &attribute;
+    return;
+  }
+}
+
 std::string displayName(Runtime &runtime, llvm::StringRef symbol) {
   std::string text = runtime.demangler.display(symbol);
   llvm::StringRef name = text;
@@ -88,6 +126,14 @@ Code codeOfSymbol(Runtime &runtime, Image &image, const Symbol &symbol, Address 
       codeNamed(runtime, image, image.module().debugInfo().unitAt(image.toFile(entry)), name);
   code.isForwarder = name.ends_with("TA");
   code.description = runtime.demangler.display(name);
+  // An autoclosure declares no line, and its code may have none. The place that makes it has.
+  for (const llvm::DWARFAddressRange &range : rangesOf(code.enclosing)) {
+    Address start = image.toProcess(FileAddress{range.LowPC});
+    if (auto maker = abi::instructionTaking(
+            runtime.program.constantsAt(start).take_front(range.HighPC - range.LowPC), start,
+            entry))
+      setLineAt(code.function, code.enclosing, image.toFile(*maker));
+  }
   return code;
 }
 
@@ -151,6 +197,10 @@ bool Code::isLocal() const {
          (isClosure(*entity) || (entity->is("Function") && (*entity)[1].is("LocalDeclName")));
 }
 
+bool Code::isAutoclosure() const {
+  return body && entity->is("ImplicitClosure") && lineOf(body) == 0;
+}
+
 bool Code::isBoundMethod() const {
   return entity && entity->is("ImplicitClosure") && (*entity)[0].is("ImplicitClosure");
 }
@@ -182,6 +232,8 @@ Code codeNamed(Runtime &runtime, Image &image, llvm::DWARFUnit *unit, llvm::Stri
         linkageNameOf(die) == name)
       code.body = bestEntry(die);
   }
+  if (unit && global.children.size() > 1 && childrenOf(code.body, DW_TAG_formal_parameter).empty())
+    useUnspecialised(runtime, debugInfo, *unit, name, code);
   if (!code.body) {
     code.missing = unit ? "the compiler kept no debug information for this body, so its line and "
                           "the captures' names are not known"
@@ -192,6 +244,10 @@ Code codeNamed(Runtime &runtime, Image &image, llvm::DWARFUnit *unit, llvm::Stri
   code.isOptimised = flagOf(code.body, DW_AT_APPLE_optimized) ||
                      flagOf(code.body.getDwarfUnit()->getUnitDIE(), DW_AT_APPLE_optimized);
   setDeclaration(code.function, code.body);
+  if (code.isAutoclosure() && !code.isOptimised) {
+    setLineAt(code.function, code.body, FileAddress{});
+    code.enclosing = enclosingFunction(runtime, debugInfo, *code.body.getDwarfUnit(), name);
+  }
   return code;
 }
 

@@ -28,6 +28,10 @@ struct Code {
   const Tree *entity = nullptr;
   /// Invalid without debug information for the body.
   Die body;
+  /// For an unoptimised autoclosure, the function that it was written in, unless that is async.
+  Die enclosing;
+  /// Set if the body is that of the generic function, of which this code is a specialisation.
+  const Tree *specialisation = nullptr;
   bool isOptimised = false;
   /// The compiler copied a captured `var` out of its box.
   bool hasCopiedVariable = false;
@@ -41,6 +45,7 @@ struct Code {
   bool isNonEscaping() const;
   /// A closure expression or a nested function, which can capture.
   bool isLocal() const;
+  bool isAutoclosure() const;
   /// An implicit closure that only calls a method of the value that it captures.
   bool isBoundMethod() const;
 };

@@ -162,6 +162,10 @@ public:
     node.value.object = storage.object;
     return node;
   }
+
+private:
+  /// Its reference is a bridge object, which cannot serve as a closure's context.
+  Layout computeLayout() const override { return Layout::pointers(1, false); }
 };
 
 } // namespace

@@ -16,6 +16,7 @@ public:
       : runtime(runtime), code(code), context(context), start(Place::at(context.object.address)),
         pointer(Place::ofWords({context.object.address})) {
     captures.context = context.object;
+    captures.bindings = specialisedBindings(runtime, code);
   }
 
   Captures read() {
@@ -48,7 +49,7 @@ private:
   }
 
   Declared onlyCapture(llvm::function_ref<bool(const Declaration &)> fits) {
-    return nameSlots(runtime, code, {}, 1,
+    return nameSlots(runtime, code, captures.bindings, 1,
                      [&](const Declaration &parameter, size_t) { return fits(parameter); })[0];
   }
 
@@ -62,7 +63,12 @@ private:
   }
 
   void readReference() {
-    Declared only = onlyCapture([&](const Declaration &each) { return isContextItself(each); });
+    Declared only = onlyCapture([&](const Declaration &each) {
+      const Nominal *declared = each.type->is(Kind::Class) ? each.type->id.nominal : nullptr;
+      return isContextItself(each) &&
+             (!declared || (context.metadata->isClass() &&
+                            classLayoutOf(runtime, *context.object.metadata).ancestor(declared)));
+    });
     TypeRef type = context.metadata->type;
     if (only)
       type = only->type;
@@ -87,16 +93,27 @@ private:
     return only.has_value();
   }
 
+  /// For an autoclosure: no `var` that it can see could be in a box that passes for this type.
+  bool isNoBoxOfAnotherType(const SwiftType &recorded) {
+    return code.enclosing &&
+           llvm::none_of(variablesAround(runtime, code, {}), [&](const Declaration &each) {
+             return !each.isConstant && each.type->id.erased != recorded.id.erased &&
+                    (!each.type->knownLayout() ||
+                     each.type->layout().stride() == recorded.layout().stride());
+           });
+  }
+
   /// One value after the header: a box, or a context of one slot. Memory does not tell which.
   void readSingle(const ContextLayout &layout) {
     TypeRef recorded = layout.slots[0].type;
-    bool isCertain = layout.isTypeCertain();
+    bool isCertain = layout.isTypeCertain() || isNoBoxOfAnotherType(*recorded);
     Declared only = onlyCapture([&](const Declaration &each) {
-      return isContextItself(each) || each.type->mayBe(*recorded) ||
+      return (isContextItself(each) && !each.type->is(Kind::Class)) ||
+             each.type->mayBe(*recorded) ||
              (!isCertain && each.type->knownLayout() &&
-              each.type->layout().size == recorded->layout().size);
+              each.type->layout().stride() == recorded->layout().stride());
     });
-    if (only && isContextItself(*only))
+    if (only && isContextItself(*only) && only->type->id.erased != recorded->id.erased)
       return add(only->type, pointer, only);
     bool isDeclared = only && only->type->isFullyKnown();
     if (!isDeclared && !isCertain)
@@ -121,7 +138,8 @@ private:
   }
 
   void readSlots(const ContextLayout &layout) {
-    captures.bindings = layout.bindings;
+    if (layout.isGeneric)
+      captures.bindings = layout.bindings;
     captures.bindingWords = layout.bindingWords;
     llvm::ArrayRef<Field> slots = layout.slots;
     if (layout.endsWithSelf) {
@@ -130,7 +148,7 @@ private:
       slots = slots.drop_back();
     }
     auto named = nameSlots(
-        runtime, code, layout.bindings, slots.size(), [&](const Declaration &each, size_t slot) {
+        runtime, code, captures.bindings, slots.size(), [&](const Declaration &each, size_t slot) {
           TypeRef type = slots[slot].type;
           return each.type->mayBe(type->is(Kind::Box) ? *type->id.arguments[0] : *type);
         });

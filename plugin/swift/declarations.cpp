@@ -11,7 +11,10 @@ namespace {
 using namespace llvm::dwarf;
 
 llvm::StringRef mangledNameOf(Die type) {
-  llvm::StringRef name = linkageNameOf(type).empty() ? nameOf(type) : linkageNameOf(type);
+  // Not from its specification: that is the generic type, without these arguments.
+  llvm::StringRef name = toStringRef(type.find(DW_AT_linkage_name));
+  if (name.empty())
+    name = toStringRef(type.find(DW_AT_name));
   return Demangler::isMangled(name) ? name : "";
 }
 
@@ -24,6 +27,9 @@ const Tree *ownTree(Runtime &runtime, Die type) {
 const Tree *treeOf(Runtime &runtime, Die type) {
   constexpr unsigned maxWrappers = 32;
   for (unsigned step = 0; type && step < maxWrappers; ++step) {
+    // `weak` and `unowned` are typedefs too, but are not aliases.
+    if (const Tree *own = ownTree(runtime, type); own && own->is("Weak", "Unowned", "Unmanaged"))
+      break;
     Die inner = typeOf(type);
     if (type.getTag() == DW_TAG_structure_type && mangledNameOf(type).empty())
       inner = typeOf(type.getFirstChild());
@@ -68,6 +74,9 @@ Declaration declarationOf(Runtime &runtime, Die die, const Bindings &bindings) {
     declaration.type = typeNamed(runtime, *tree, bindings, [&](const Tree &alias) {
       return expandAlias(runtime, *die.getDwarfUnit(), alias);
     });
+    // An async function gives a boxed `var` the type of its box, but the location of its value.
+    if (declaration.type->is(SwiftType::Kind::Box))
+      declaration.type = declaration.type->id.arguments[0];
   } catch (const Error &error) {
     declaration.type = unknownType(runtime, "?", error.what());
   }
@@ -80,6 +89,22 @@ std::vector<Declaration> parametersOf(Runtime &runtime, const Code &code,
   for (Die die : childrenOf(code.body, DW_TAG_formal_parameter))
     parameters.push_back(declarationOf(runtime, die, bindings));
   return parameters;
+}
+
+std::vector<Declaration> variablesAround(Runtime &runtime, const Code &code,
+                                         const Bindings &bindings) {
+  std::vector<Declaration> variables;
+  std::vector<Die> blocks{code.enclosing};
+  while (!blocks.empty()) {
+    Die block = blocks.back();
+    blocks.pop_back();
+    llvm::append_range(blocks, childrenOf(block, DW_TAG_lexical_block));
+    for (Tag tag : {DW_TAG_formal_parameter, DW_TAG_variable})
+      for (Die die : childrenOf(block, tag))
+        if (lineOf(die) <= code.function.line && !nameOf(die).starts_with("$τ"))
+          variables.push_back(declarationOf(runtime, die, bindings));
+  }
+  return variables;
 }
 
 const FunctionShape *bodyShape(Runtime &runtime, const Code &code, const Bindings &bindings) {
@@ -104,6 +129,23 @@ std::vector<GenericParameter> genericParametersAmong(llvm::ArrayRef<Die> variabl
       parameters.push_back({die, nameOf(typeOf(die)).str(), depth, index});
   }
   return parameters;
+}
+
+Bindings specialisedBindings(Runtime &runtime, const Code &code) {
+  Bindings bindings;
+  if (!code.specialisation)
+    return bindings;
+  Types arguments;
+  for (const Tree &part : code.specialisation->children)
+    if (part.is("GenericSpecializationParam"))
+      arguments.push_back(typeNamed(runtime, part[0], {}));
+  std::vector<GenericParameter> parameters = genericParametersOf(code);
+  std::ranges::sort(parameters, {},
+                    [](const GenericParameter &each) { return std::pair(each.depth, each.index); });
+  if (parameters.size() == arguments.size())
+    for (auto [parameter, argument] : llvm::zip(parameters, arguments))
+      bind(bindings, parameter.depth, parameter.index, argument);
+  return bindings;
 }
 
 std::vector<GenericParameter> genericParametersOf(const Code &code) {

@@ -29,6 +29,11 @@ Declaration declarationOf(Runtime &runtime, Die die, const Bindings &bindings);
 /// some without a trace.
 std::vector<Declaration> parametersOf(Runtime &runtime, const Code &code, const Bindings &bindings);
 
+/// Every variable that an autoclosure can have captured, from the function around it. DWARF lists
+/// no parameters for an autoclosure itself. Empty unless the list is known to be whole.
+std::vector<Declaration> variablesAround(Runtime &runtime, const Code &code,
+                                         const Bindings &bindings);
+
 /// The type of a body, or null if its symbol does not give one.
 const FunctionShape *bodyShape(Runtime &runtime, const Code &code, const Bindings &bindings);
 
@@ -45,5 +50,8 @@ struct GenericParameter {
 
 std::vector<GenericParameter> genericParametersAmong(llvm::ArrayRef<Die> variables);
 std::vector<GenericParameter> genericParametersOf(const Code &code);
+
+/// The generic arguments that the optimiser built into the code.
+Bindings specialisedBindings(Runtime &runtime, const Code &code);
 
 } // namespace closure::swift

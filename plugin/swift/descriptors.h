@@ -79,6 +79,8 @@ public:
 
   /// Follows the 32-bit offset at `address`. Null stays null.
   Address relative(Address address) const;
+  /// The same, but an odd offset leads to a pointer, which is followed too.
+  Address indirectable(Address address) const;
 
   /// The type whose mangled name the relative pointer at `address` leads to.
   const Tree &mangledTypeAt(Address address);
@@ -96,7 +98,6 @@ private:
   using NameIndex = llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Address, 1>>;
 
   void addContext(Address address, Nominal &nominal);
-  Address indirectable(Address address) const;
   SymbolicReference resolve(uint8_t marker, Address target) const;
   const NameIndex &namesIn(Image &image);
   bool symbolAgrees(const Nominal &candidate, const Tree &tree);

@@ -26,7 +26,9 @@ protected:
   };
 
   virtual std::vector<Case> listCases() const = 0;
-  virtual std::vector<uint8_t> spareBits() const { return {}; }
+  virtual std::vector<uint8_t> spareBits(const Types & /*payloads*/, uint64_t /*empty*/) const {
+    return {};
+  }
 
   const std::vector<Case> &cases() const {
     if (!listed)
@@ -52,7 +54,8 @@ protected:
       if (each.stored)
         payloads.push_back(each.stored);
     uint64_t empty = cases().size() - payloads.size();
-    std::vector<uint8_t> spare = payloads.size() > 1 ? spareBits() : std::vector<uint8_t>();
+    std::vector<uint8_t> spare =
+        payloads.size() > 1 ? spareBits(payloads, empty) : std::vector<uint8_t>();
     laidOut = EnumLayout(std::move(payloads), empty, std::move(spare));
     return laidOut->layout();
   }
@@ -142,11 +145,15 @@ private:
   }
 
   /// An enum whose size depends on its arguments has no fixed layout, and uses no spare bits.
-  std::vector<uint8_t> spareBits() const override {
+  std::vector<uint8_t> spareBits(const Types &payloads, uint64_t empty) const override {
     std::optional<FixedLayout> fixed = runtime.reflection.fixedLayoutOf(*id.nominal);
     if (!fixed)
       return {};
     measure(fixed->size);
+    // The record lists them even where the enum may not use them, as when it is address-only.
+    Layout without = EnumLayout(payloads, empty, {}).layout();
+    if (without.size == fixed->size && without.extraInhabitants == fixed->extraInhabitants)
+      return {};
     return runtime.reflection.spareBitsOf(*id.nominal);
   }
 };

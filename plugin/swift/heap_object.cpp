@@ -123,7 +123,10 @@ Node openBox(Runtime &runtime, Address address, const SwiftType &content) {
   Layout whole{headerSize, wordSize};
   uint64_t offset = whole.append(content.layout());
   box.kind = "box";
-  box.size = whole.size;
+  // Plain bytes share a box type by their stride, so that is what is allocated.
+  bool isShared = content.layout().isTrivial && found.metadata->kind == MetadataKind::Local &&
+                  whole.size > offset;
+  box.size = isShared ? offset + content.layout().stride() : whole.size;
   Node node;
   node.value.address = address + offset;
   node.value.object = box;

@@ -6,11 +6,12 @@
 namespace closure::swift {
 namespace {
 
-bool isWitnessTable(Program &program, Address address) {
-  // A table starts with its conformance's descriptor, which is constant.
-  std::optional<Address> first = program.memory.tryRead<Address>(address);
-  return first && !program.constantsAt(*first).empty() && !program.isCode(*first) &&
-         !program.memory.isOnStack(address);
+bool isWitnessTable(Runtime &runtime, Address address) {
+  // A table starts with its conformance's descriptor, and that with the protocol's.
+  Descriptors &descriptors = runtime.descriptors;
+  return attempt([&] {
+           return descriptors.at(descriptors.indirectable(runtime.memory.word(address))).kind();
+         }) == ContextKind::Protocol;
 }
 
 /// The metadata of every generic parameter comes first, then their witness tables.
@@ -25,7 +26,7 @@ void readBindings(Runtime &runtime, const Code &code, Address context, Captures 
   }
   constexpr uint64_t maxBindings = 256;
   while (!parameters.empty() && captures.bindingWords < maxBindings &&
-         isWitnessTable(runtime.program, next()))
+         isWitnessTable(runtime, next()))
     ++captures.bindingWords;
 }
 
@@ -82,7 +83,8 @@ void readSlots(Runtime &runtime, const Code &code, Captures &captures) {
 } // namespace
 
 std::optional<Captures> readStackContext(Runtime &runtime, const Code &code, Address context) {
-  bool isDeclared = code.body && code.type() && !code.isOptimised && !code.hasRewrittenParameters;
+  bool isDeclared = code.body && code.type() && !code.isAutoclosure() && !code.isOptimised &&
+                    !code.hasRewrittenParameters;
   bool isOnStack = runtime.memory.isOnStack(context);
   if (isDeclared) {
     std::vector<Declaration> declared = declaredCaptures(runtime, code, {});
@@ -97,14 +99,15 @@ std::optional<Captures> readStackContext(Runtime &runtime, const Code &code, Add
   Captures captures{Object{.address = context, .kind = "context", .storage = Storage::Stack}};
   try {
     if (!isDeclared)
-      fail("only the debug information of an unoptimised build describes it");
+      fail(code.isAutoclosure()
+               ? "the compiler describes the captures of an autoclosure only if it escapes"
+               : "only the debug information of an unoptimised build describes it");
     readBindings(runtime, code, context, captures);
     readSlots(runtime, code, captures);
   } catch (const Error &error) {
     captures.bindingWords = 0;
-    captures.notes.push_back(format(
-        "the context of this non-escaping closure cannot be read: {0}. In its body, use --current",
-        error.what()));
+    captures.notes.push_back(
+        format("the context of this non-escaping closure cannot be read: {0}", error.what()));
   }
   captures.explain = [context, size = captures.context->size](Sketch &sketch) {
     sketch.region("context on the stack", context, size.value_or(headerSize));

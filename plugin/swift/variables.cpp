@@ -65,7 +65,7 @@ void checkInitialised(Runtime &runtime, Image &image, llvm::StringRef symbol) {
         (!best || token.name.size() > best->name.size()))
       best = token;
   });
-  if (best && runtime.memory.word(image.toProcess(best->address)) != UINT64_MAX)
+  if (best && runtime.memory.read<int32_t>(image.toProcess(best->address)) != -1)
     fail("it is not initialised yet: a global or static is set up when the program first uses it");
 }
 
@@ -73,6 +73,9 @@ Slot slotOf(Runtime &runtime, const Scope &scope, const Declaration &declaration
   Slot slot{declaration.name, declaration.type};
   try {
     slot.place = locate(runtime, scope, declaration.die);
+    // Outside memory a Bool is one bit, and the bits above it may be anything.
+    if (!slot.place.address() && declaration.type->id.erased == "Bool")
+      slot.place = Place::ofWords({slot.place.number(runtime.memory, 1) & 1});
   } catch (const Error &error) {
     // A value of no size needs no place.
     if (!declaration.type->isEmpty())
@@ -118,7 +121,10 @@ Captures capturesInFrame(Runtime &runtime, const Scope &scope, const Code &code)
     }
     captures.slots.push_back(asCapture(std::move(slot), here));
   }
-  if (code.isOptimised)
+  if (code.isAutoclosure())
+    captures.notes.emplace_back(
+        "the compiler does not describe the captures of an autoclosure within its body");
+  else if (code.isOptimised)
     captures.notes.emplace_back(
         "this body is optimised, and may have captures that its debug information leaves out");
   return captures;

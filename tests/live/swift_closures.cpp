@@ -83,7 +83,10 @@ TEST_CASE("a non-escaping autoclosure", "[swift][closures]") {
   auto stop = at("stack autoclosure");
   Value fn = stop.show("condition");
   CHECK(fn.closure->function->source == stop.line("condition"));
-  CHECK(fn["step"].value == 34);
+  // Neither DWARF nor reflection describes its captures, so none may be claimed.
+  CHECK(fn.closure->context->storage == "stack");
+  CHECK(fn.names().empty());
+  CHECK_THAT(stop.output("closure show condition"), mentions("autoclosure"));
 }
 
 TEST_CASE("a non-escaping parameter may carry a heap context", "[swift][closures]") {

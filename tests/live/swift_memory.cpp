@@ -87,7 +87,10 @@ TEST_CASE("memory explains an object fresh from swift_allocObject", "[swift][mem
   auto stop = debug("swift/places.swift").runTo("before allocating");
   stop.move("breakpoint set --one-shot true --skip-prologue false --name swift_allocObject");
   stop.move("process continue");
-  stop.move("thread step-out");
+  // LLDB cannot step out to the allocating initialiser, which has no line.
+  std::string top = stop.output("memory read --format x --size 8 --count 1 --force $rsp");
+  stop.move("breakpoint set --one-shot true --address " + top.substr(top.rfind("0x"), 18));
+  stop.move("process continue");
   uint64_t object = stop.readRegister("rax");
   Json memory = stop.memory("--object $rax");
   CHECK(entryAt(memory["regions"], object)["size"] == 48);

@@ -105,13 +105,30 @@ TEST_CASE("a nested function's own argument is not a capture", "[swift][shapes]"
   CHECK(fn["sum"].value == 11);
 }
 
-TEST_CASE("trailing closures and escaping autoclosures show their line", "[swift][shapes]") {
-  std::string name = GENERATE("trailing", "automatic");
+TEST_CASE("a trailing closure shows its line", "[swift][shapes]") {
   auto stop = allMade();
-  Value fn = stop.show(name);
-  CHECK(fn.closure->function->source == stop.line(name));
+  Value fn = stop.show("trailing");
+  CHECK(fn.closure->function->source == stop.line("trailing"));
   CHECK(fn["width"].value == 6);
   CHECK(fn["height"].value == 9);
+}
+
+// The compiler records no parameters for an autoclosure, so only a capture's type can name it.
+TEST_CASE("an escaping autoclosure names a capture only if no other variable has its type",
+          "[swift][shapes]") {
+  auto stop = allMade();
+  Value alike = stop.show("automatic");
+  CHECK(alike.closure->function->source == stop.line("automatic"));
+  REQUIRE(alike.names() == Names{"#0", "#1"});
+  CHECK(alike.at(0).value == 6);
+  CHECK(alike.at(1).value == 9);
+
+  Value distinct = stop.show("labelled");
+  CHECK(distinct.closure->function->source == stop.line("labelled"));
+  CHECK(distinct["label"].value == "four");
+  CHECK(distinct["extra"].value == 3);
+
+  CHECK(stop.show("lone")["extra"].value == 4);
 }
 
 TEST_CASE("closures are found in fields, properties and Optionals", "[swift][shapes]") {
