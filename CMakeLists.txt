@@ -24,6 +24,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 
 add_subdirectory(plugin)
+add_subdirectory(python)
 
 if(CLOSURE_TESTS)
   enable_testing()
