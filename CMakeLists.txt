@@ -1,5 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(lldb_closure VERSION 0.1.0 LANGUAGES C CXX)
+project(lldb_closure VERSION 0.1.0 LANGUAGES NONE)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  unset(CMAKE_CXX_COMPILER CACHE)
+  message(FATAL_ERROR "A C++ compiler was not found. Install one with: apt-get install g++")
+endif()
+enable_language(C CXX)
 
 option(CLOSURE_TESTS "Build the tests and the benchmarks" OFF)
 option(CLOSURE_WERROR "Treat compiler warnings as errors" OFF)
@@ -25,6 +33,7 @@ include(cmake/Rooms.cmake)
 
 add_subdirectory(plugin)
 add_subdirectory(python)
+include(cmake/Install.cmake)
 
 if(CLOSURE_TESTS)
   enable_testing()

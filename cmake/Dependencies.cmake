@@ -1,13 +1,22 @@
 # Finds what the plugin is built on. Each failure names the Debian package that mends it.
 
-function(closure_require found what package)
-  if(NOT ${found})
-    message(FATAL_ERROR "${what} was not found. Install it with: apt-get install ${package}")
+# Takes any number of "variable description package", and names all that are missing at once.
+function(closure_require)
+  set(rest ${ARGN})
+  while(rest)
+    list(POP_FRONT rest found what package)
+    if(NOT ${found})
+      list(APPEND missing ${what})
+      list(APPEND packages ${package})
+    endif()
+  endwhile()
+  if(missing)
+    list(JOIN missing ", " missing)
+    list(JOIN packages " " packages)
+    message(FATAL_ERROR "Not found: ${missing}. On Debian or Ubuntu, run:\n"
+                        " apt-get install ${packages}\n")
   endif()
 endfunction()
-
-find_program(LLVM_CONFIG NAMES llvm-config-19 HINTS /usr/lib/llvm-19/bin)
-closure_require(LLVM_CONFIG "LLVM 19" llvm-19-dev)
 
 function(llvm_config variable)
   execute_process(COMMAND ${LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output
@@ -16,18 +25,22 @@ function(llvm_config variable)
   set(${variable} ${output} PARENT_SCOPE)
 endfunction()
 
-llvm_config(llvm_headers --includedir)
-find_path(LLVM_HEADERS llvm/ADT/StringRef.h PATHS ${llvm_headers} NO_DEFAULT_PATH)
-closure_require(LLVM_HEADERS "LLVM's headers" llvm-19-dev)
-llvm_config(llvm_archives --link-static --libfiles debuginfodwarf object demangle support)
+find_program(LLVM_CONFIG NAMES llvm-config-19 HINTS /usr/lib/llvm-19/bin)
+if(LLVM_CONFIG)
+  llvm_config(llvm_headers --includedir)
+  find_path(LLVM_HEADERS llvm/ADT/StringRef.h PATHS ${llvm_headers} NO_DEFAULT_PATH)
+endif()
 find_path(LLDB_HEADERS lldb/API/SBDebugger.h HINTS ${llvm_headers})
-closure_require(LLDB_HEADERS "LLDB's API" liblldb-19-dev)
 find_path(CLI11_HEADERS CLI/CLI.hpp)
-closure_require(CLI11_HEADERS "CLI11" libcli11-dev)
 find_library(ZLIB_LIBRARY z)
-closure_require(ZLIB_LIBRARY "zlib" zlib1g-dev)
 find_library(ZSTD_LIBRARY zstd)
-closure_require(ZSTD_LIBRARY "Zstandard" libzstd-dev)
+closure_require(
+  LLVM_HEADERS "LLVM 19" llvm-19-dev
+  LLDB_HEADERS "LLDB's API" liblldb-19-dev
+  CLI11_HEADERS CLI11 libcli11-dev
+  ZLIB_LIBRARY zlib zlib1g-dev
+  ZSTD_LIBRARY Zstandard libzstd-dev)
+llvm_config(llvm_archives --link-static --libfiles debuginfodwarf object demangle support)
 find_package(Threads REQUIRED)
 
 # Debian keeps LLDB's headers beside LLVM's. Each gets a folder of its own here, so that a room

@@ -6,7 +6,9 @@ namespace closure {
 
 Invocation Invocation::selectedIn(lldb::SBDebugger &debugger) {
   lldb::SBTarget target = debugger.GetSelectedTarget();
-  return {target, target.GetProcess().GetSelectedThread().GetSelectedFrame()};
+  return {.target = target,
+          .frame = target.GetProcess().GetSelectedThread().GetSelectedFrame(),
+          .debugger = debugger};
 }
 
 std::string CommandInfo::run(const Invocation &invocation,

@@ -14,6 +14,7 @@ struct Invocation {
   lldb::SBTarget target;
   lldb::SBFrame frame;
   bool useColour = false;
+  lldb::SBDebugger debugger;
 
   /// The debugger's selected target, thread and frame.
   static Invocation selectedIn(lldb::SBDebugger &debugger);

@@ -42,7 +42,7 @@ std::string longHelp(const CommandInfo &info) {
 } // namespace
 
 llvm::ArrayRef<const CommandInfo *> allCommands() {
-  static constexpr std::array commands{&showCommand, &memoryCommand, &typeCommand};
+  static constexpr std::array commands{&showCommand, &memoryCommand, &typeCommand, &setupCommand};
   return commands;
 }
 

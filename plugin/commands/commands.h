@@ -5,6 +5,7 @@
 
 namespace closure {
 
+extern const CommandInfo setupCommand;
 extern const CommandInfo showCommand;
 extern const CommandInfo memoryCommand;
 extern const CommandInfo typeCommand;
