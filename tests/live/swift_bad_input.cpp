@@ -117,7 +117,8 @@ TEST_CASE("one unreadable capture does not hide the others", "[swift][bad input]
 }
 
 TEST_CASE("no Swift toolchain on PATH", "[swift][bad input]") {
-  auto stop = debugAlone(swiftProgram("swift/shapes.swift"), {{"PATH", pathWithoutSwift()}})
+  auto stop = debugAlone(swiftProgram("swift/shapes.swift"),
+                         {{"PATH", pathWithoutSwift()}, {"LLDB_CLOSURE_SWIFT", ""}})
                   .runTo("all made");
   Reply reply = stop.run("closure show varAndLet");
   bool lldbHasItsOwn = mentions("swift").match(stop.output("version"));
