@@ -85,9 +85,9 @@ def _ask(opening: list[str], closing: list[str], as_json: bool) -> Report:
 
 def _of_process(pid: int, as_json: bool) -> Report:
     tracee = Tracee(pid)
-    attach = f"process attach --pid {pid}"
+    attach = [f"process attach --pid {pid}", "closure setup --disarm"]
     try:
-        report = _ask([attach], ["process detach"], as_json)
+        report = _ask(attach, ["process detach"], as_json)
     finally:
         tracee.restore()
     if any(error.startswith("attach failed") for error in report.errors):
