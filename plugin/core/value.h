@@ -90,6 +90,8 @@ struct Closure {
   std::vector<Function> candidates;
   /// The type arguments that it runs with: `T` and `Int`.
   std::vector<std::pair<std::string, std::string>> generics;
+  /// What only its language has, such as a block's `flags`: a name and a text each.
+  std::vector<std::pair<std::string, std::string>> traits;
   /// What is missing or worrying, a sentence each.
   std::vector<std::string> notes;
 };

@@ -72,7 +72,10 @@ private:
       for (Sketch::Region &region : llvm::MutableArrayRef(boxed.regions).take_front(1)) {
         region.title = "box of " + path;
         sketch.regions.push_back(region);
-        llvm::append_range(sketch.parts, llvm::ArrayRef(boxed.parts).take_front(2));
+        for (const Sketch::Part &part : boxed.parts)
+          if (auto offset = part.place.offsetFrom(region.place);
+              offset && *offset < *value.address - value.box->address)
+            sketch.parts.push_back(part);
         addSummary(slot, Place::at(*value.address),
                    region.size - (*value.address - value.box->address), path);
       }

@@ -12,7 +12,7 @@ class Frame;
 /// Numbered as in DWARF.
 enum class Register : uint8_t {
   // clang-format off
-  Rax, Rdx, Rcx, Rbx, Rsi, Rdi, Rbp, Rsp, R8, R9, R10, R11, R12, R13, R14, R15, Rip, Xmm0,
+  Rax, Rdx, Rcx, Rbx, Rsi, Rdi, Rbp, Rsp, R8, R9, R10, R11, R12, R13, R14, R15, Rip, Xmm0, Xmm1,
   // clang-format on
   Xmm15 = Xmm0 + 15,
 };
@@ -23,8 +23,11 @@ constexpr const char *architecture = "x86_64";
 constexpr Register stackPointer = Register::Rsp;
 constexpr Register programCounter = Register::Rip;
 constexpr Register firstArgument = Register::Rdi;
+constexpr Register secondArgument = Register::Rsi;
 constexpr Register firstResult = Register::Rax;
 constexpr Register secondResult = Register::Rdx;
+constexpr Register firstRealResult = Register::Xmm0;
+constexpr Register secondRealResult = Register::Xmm1;
 constexpr Register swiftContext = Register::R13;
 constexpr Register swiftError = Register::R12;
 constexpr Register swiftAsyncContext = Register::R14;

@@ -2,6 +2,7 @@
 
 #include "debuginfo/die.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 
 namespace closure {
@@ -21,6 +22,12 @@ bool isInFunction(Die die) {
   Tag parent = die.getParent() ? die.getParent().getTag() : DW_TAG_null;
   return parent == DW_TAG_subprogram || parent == DW_TAG_lexical_block ||
          parent == DW_TAG_inlined_subroutine;
+}
+
+bool isClassDefinition(Die die) {
+  return (die.getTag() == DW_TAG_class_type || die.getTag() == DW_TAG_structure_type ||
+          die.getTag() == DW_TAG_union_type) &&
+         hasAttribute(die, DW_AT_byte_size) && !hasAttribute(die, DW_AT_declaration);
 }
 
 } // namespace
@@ -77,7 +84,7 @@ llvm::ArrayRef<Die> DebugInfo::functionsNamed(llvm::DWARFUnit &unit, llvm::Strin
   if (functions.empty())
     for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
       if (Die die(&unit, &raw); raw.getTag() == DW_TAG_subprogram)
-        functions[linkageNameOf(die)].push_back(die);
+        functions[linkageNameOf(die).empty() ? nameOf(die) : linkageNameOf(die)].push_back(die);
   auto found = functions.find(linkageName);
   return found == functions.end() ? llvm::ArrayRef<Die>() : found->second;
 }
@@ -90,10 +97,37 @@ llvm::ArrayRef<Die> DebugInfo::globalsNamed(llvm::DWARFUnit &unit, llvm::StringR
 
 std::vector<Die> DebugInfo::globalsNamed(llvm::StringRef name) {
   std::vector<Die> found;
-  for (const auto &skeleton : context->compile_units())
-    if (llvm::DWARFUnit *unit = withEntries(*skeleton))
-      llvm::append_range(found, globalsNamed(*unit, name));
+  findUnit([&](llvm::DWARFUnit &unit) {
+    llvm::append_range(found, globalsNamed(unit, name));
+    return false;
+  });
   return found;
+}
+
+void DebugInfo::findUnit(llvm::function_ref<bool(llvm::DWARFUnit &)> visit) {
+  for (const auto &skeleton : context->compile_units())
+    if (llvm::DWARFUnit *unit = withEntries(*skeleton); unit && visit(*unit))
+      return;
+}
+
+void DebugInfo::findClass(llvm::StringRef identifier, llvm::function_ref<bool(Die)> visit) {
+  auto search = [&](llvm::DWARFUnit &unit) {
+    auto [entry, isNew] = classes.try_emplace(&unit);
+    if (isNew)
+      for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
+        if (Die die(&unit, &raw); isClassDefinition(die))
+          entry->second[nameOf(die).split('<').first].push_back(die);
+    return llvm::any_of(entry->second.lookup(identifier), visit);
+  };
+  // A split unit's type units are in its own file.
+  llvm::SmallPtrSet<llvm::DWARFContext *, 2> files;
+  findUnit([&](llvm::DWARFUnit &unit) {
+    llvm::DWARFContext &file = unit.getContext();
+    return search(unit) ||
+           (files.insert(&file).second &&
+            llvm::any_of(unit.isDWOUnit() ? file.dwo_units() : file.normal_units(),
+                         [&](const auto &other) { return other->isTypeUnit() && search(*other); }));
+  });
 }
 
 } // namespace closure

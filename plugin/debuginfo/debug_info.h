@@ -30,6 +30,13 @@ public:
   llvm::ArrayRef<Die> globalsNamed(llvm::DWARFUnit &unit, llvm::StringRef name);
   std::vector<Die> globalsNamed(llvm::StringRef name);
 
+  /// Visits the units in order, until `visit` returns true.
+  void findUnit(llvm::function_ref<bool(llvm::DWARFUnit &)> visit);
+
+  /// Visits the definitions of classes with this name, template arguments aside, until `visit`
+  /// returns true.
+  void findClass(llvm::StringRef identifier, llvm::function_ref<bool(Die)> visit);
+
 private:
   struct CodeRange {
     uint64_t begin;
@@ -49,6 +56,8 @@ private:
   /// The code of each compile unit, for as many of them as have been looked at.
   std::vector<llvm::DWARFAddressRangesVector> unitRanges;
   std::unordered_map<llvm::DWARFUnit *, UnitIndex> indexes;
+  std::unordered_map<llvm::DWARFUnit *, llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>>>
+      classes;
 };
 
 } // namespace closure

@@ -7,6 +7,30 @@ namespace closure {
 
 using namespace llvm::dwarf;
 
+namespace {
+
+/// Reads only the header of the line table: its rows take far longer.
+std::string fileNumbered(llvm::DWARFUnit &owner, uint64_t index) {
+  bool usesSkeleton = owner.isDWOUnit() && !owner.isTypeUnit();
+  llvm::DWARFUnit *unit = usesSkeleton ? owner.getLinkedUnit() : &owner;
+  std::optional<uint64_t> offset =
+      unit ? toSectionOffset(unit->getUnitDIE().find(DW_AT_stmt_list)) : std::nullopt;
+  if (!offset)
+    return "";
+  *offset += unit->getLineTableOffset();
+  llvm::DWARFContext &context = unit->getContext();
+  llvm::DWARFDataExtractor data(context.getDWARFObj(), unit->getLineSection(),
+                                /*IsLittleEndian=*/true, wordSize);
+  llvm::DWARFDebugLine::Prologue header;
+  std::string path;
+  if (!llvm::errorToBool(header.parse(data, &*offset, llvm::consumeError, context, unit)))
+    header.getFileNameByIndex(index, unit->getCompilationDir(),
+                              llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath, path);
+  return path;
+}
+
+} // namespace
+
 bool hasAttribute(Die die, Attribute attribute) {
   const auto *abbreviation = die ? die.getAbbreviationDeclarationPtr() : nullptr;
   return abbreviation && abbreviation->findAttributeIndex(attribute);
@@ -31,7 +55,18 @@ Die referenceOf(Die die, Attribute attribute) {
   // The attribute may have been found in another unit, to which its offset is relative.
   Die holder = const_cast<llvm::DWARFUnit *>(value->getUnit())->getUnitDIE(false);
   Die target = holder.getAttributeValueAsReferencedDie(*value);
-  return target ? target.resolveTypeUnitReference() : target;
+  return throughSignature(target);
+}
+
+Die throughSignature(Die die) {
+  return hasAttribute(die, DW_AT_signature) ? die.resolveTypeUnitReference() : die;
+}
+
+std::optional<uint64_t> countOf(Die subrange) {
+  if (std::optional<uint64_t> count = toUnsigned(subrange.find(DW_AT_count)))
+    return count;
+  std::optional<uint64_t> last = toUnsigned(subrange.find(DW_AT_upper_bound));
+  return last ? std::optional(*last + 1) : std::nullopt;
 }
 
 Die originOf(Die die) {
@@ -41,6 +76,10 @@ Die originOf(Die die) {
 
 uint64_t languageOf(Die die) {
   return die ? toUnsigned(die.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0) : 0;
+}
+
+llvm::StringRef producerOf(Die die) {
+  return die ? toStringRef(die.getDwarfUnit()->getUnitDIE().find(DW_AT_producer)) : "";
 }
 
 llvm::DWARFAddressRangesVector rangesOf(Die die) {
@@ -75,8 +114,14 @@ void setDeclaration(Function &function, Die die) {
   function.line = lineOf(die);
   if (function.line == 0)
     return;
-  llvm::SmallString<256> path(
-      die.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath));
+  // LLVM's getDeclFile misses GCC's implicit constants, which do not know their unit.
+  constexpr unsigned maxOrigins = 8;
+  for (unsigned step = 0; die && !hasAttribute(die, DW_AT_decl_file) && step < maxOrigins; ++step)
+    die = originOf(die) != die ? originOf(die)
+                               : die.getAttributeValueAsReferencedDie(DW_AT_specification);
+  std::optional<llvm::DWARFFormValue> index = die.find(DW_AT_decl_file);
+  llvm::SmallString<256> path(index ? fileNumbered(*die.getDwarfUnit(), index->getRawUValue())
+                                    : "");
   llvm::sys::path::remove_dots(path);
   function.file = path.str();
 }

@@ -19,11 +19,20 @@ uint32_t lineOf(Die die);
 Die referenceOf(Die die, llvm::dwarf::Attribute attribute);
 inline Die typeOf(Die die) { return referenceOf(die, llvm::dwarf::DW_AT_type); }
 
+/// The type in a type unit that `die` stands for, or else `die`.
+Die throughSignature(Die die);
+
+/// The number of elements in an array's subrange, if it is a constant.
+std::optional<uint64_t> countOf(Die subrange);
+
 /// The abstract entry of an inlined or out-of-line copy, or else `die`.
 Die originOf(Die die);
 
 /// A DW_LANG constant.
 uint64_t languageOf(Die die);
+
+/// The compiler of the unit that `die` is in, with its version.
+llvm::StringRef producerOf(Die die);
 
 /// Code that the linker discarded is left out.
 llvm::DWARFAddressRangesVector rangesOf(Die die);

@@ -34,9 +34,13 @@ FunctionLines linesOf(Die function) {
 } // namespace
 
 std::optional<FileAddress> prologueEnd(Die function) {
-  for (const Row *row : linesOf(function).rows)
+  std::vector<const Row *> rows = linesOf(function).rows;
+  for (const Row *row : rows)
     if (row->PrologueEnd)
       return FileAddress{row->Address.Address};
+  // GCC marks nothing, but starts a second row there.
+  if (rows.size() > 1 && producerOf(function).starts_with("GNU"))
+    return FileAddress{rows[1]->Address.Address};
   return std::nullopt;
 }
 

@@ -1,6 +1,8 @@
 #include "host/session.h"
 
+#include "blocks/language.h"
 #include "core/x86_64.h"
+#include "cxx/language.h"
 #include "swift/language.h"
 
 #include <lldb/API/SBDebugger.h>
@@ -42,8 +44,11 @@ std::optional<uint64_t> numberSetting(lldb::SBDebugger &debugger, const char *na
 
 Debuggee::Debuggee(const lldb::SBProcess &process, ImageList &images)
     : process(process), uncached(process), memory(uncached), program(memory, images.images(memory)),
-      languages(program) {
+      languages(program), summaries(process.GetTarget(), images),
+      cxx(program, languages, summaries) {
   languages.add(swift::makeLanguage(program, languages, lldbFolder));
+  languages.add(blocks::makeLanguage(cxx));
+  languages.add(cxx::makeLanguage(cxx));
 }
 
 struct Session::State {
@@ -77,6 +82,8 @@ Session::Session(lldb::SBTarget chosen) : target(chosen) {
   lock = std::unique_lock(state->mutex, std::chrono::seconds(1));
   if (!lock)
     fail("another closure command is still working on this target. Try again when it ends");
+  if (state->debuggee && state->debuggee->summaries.isBusy())
+    fail("a formatter that a closure command is waiting for cannot run another one");
   lldb::SBProcess process = target.GetProcess();
   bool isNewProcess =
       std::exchange(state->processId, process.GetUniqueID()) != process.GetUniqueID();
@@ -86,6 +93,7 @@ Session::Session(lldb::SBTarget chosen) : target(chosen) {
   if (hasRun)
     state->debuggee->uncached.forgetStacks();
   state->debuggee->memory.forget();
+  state->debuggee->summaries.forget();
 }
 
 Debuggee &Session::debuggee() { return *state->debuggee; }

@@ -3,6 +3,7 @@
 
 #include "debuginfo/source_language.h"
 #include "host/images.h"
+#include "host/lldb_summaries.h"
 #include "host/process_memory.h"
 
 #include <mutex>
@@ -18,6 +19,8 @@ struct Debuggee {
   PageCache memory;
   Program program;
   Languages languages;
+  LldbSummaries summaries;
+  cxx::Runtime cxx;
 };
 
 class Session {

@@ -125,6 +125,8 @@ void Json::closureFields(const Value &value) {
       for (const auto &[parameter, argument] : closure.generics)
         text(asUnicode(parameter), argument);
     });
+  for (const auto &[key, content] : closure.traits)
+    text(key, content);
   values("captures", value.children);
   if (!closure.notes.empty())
     texts("notes", closure.notes);

@@ -74,6 +74,8 @@ void addClosure(Lines &lines, const Value &value, unsigned indent) {
   if (!closure.contextIsUnknown)
     addRow(lines, indent, "context",
            {closure.context ? describeContext(*closure.context) : "none"});
+  for (const auto &[label, text] : closure.traits)
+    addRow(lines, indent, label.c_str(), {text});
   if (value.count > 0)
     lines.add(indent, {{"captures", Tone::Faint}});
   addChildren(lines, value, indent + 1);

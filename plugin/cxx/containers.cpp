@@ -1,0 +1,279 @@
+#include "cxx/containers.h"
+
+#include "core/words.h"
+#include "cxx/library.h"
+#include "cxx/runtime.h"
+
+#include <unordered_set>
+
+namespace closure::cxx {
+namespace {
+
+using enum Structure;
+using enum Library;
+
+constexpr uint64_t uncounted = ContainerLayout::uncounted;
+
+constexpr std::array<ContainerLayout, 18> layouts{{
+    // name, library, size, structure, first, count, next, node header
+    {"std::vector", Gnu, 24, Vector, 0, 8, 16},
+    {"std::vector", Llvm, 24, Vector, 0, 8, 16},
+    {"std::vector<bool>", Gnu, 40, Bits, 0, 16, 0},
+    {"std::vector<bool>", Llvm, 24, Bits, 0, 8, 0},
+    {"std::deque", Gnu, 80, Deque, 16, 48, 0},
+    {"std::deque", Llvm, 48, Deque, 32, 40, 8},
+    {"std::list", Gnu, 24, Chain, 0, 16, 0, 16},
+    {"std::list", Llvm, 24, Chain, 8, 16, 8, 16},
+    {"std::forward_list", Gnu, 8, Chain, 0, uncounted, 0, 8},
+    {"std::forward_list", Llvm, 8, Chain, 0, uncounted, 0, 8},
+    {"std::map", Gnu, 48, Tree, 16, 40, 16, 32},
+    {"std::map", Llvm, 24, Tree, 8, 16, 0, 25},
+    {"std::set", Gnu, 48, Tree, 16, 40, 16, 32},
+    {"std::set", Llvm, 24, Tree, 8, 16, 0, 25},
+    {"std::unordered_map", Gnu, 56, Chain, 16, 24, 0, 8},
+    {"std::unordered_map", Llvm, 40, Chain, 16, 24, 0, 16},
+    {"std::unordered_set", Gnu, 56, Chain, 16, 24, 0, 8},
+    {"std::unordered_set", Llvm, 40, Chain, 16, 24, 0, 16},
+}};
+
+/// No process holds more than this many of anything.
+constexpr uint64_t maxCount = uint64_t{1} << 40;
+
+[[noreturn]] void damaged(const char *what) {
+  fail("this {0} is not initialised, or is damaged", what);
+}
+
+Elements vectorElements(const ContainerLayout &layout, uint64_t stride, const Place &place,
+                        Memory &memory) {
+  Address begin = (place + layout.first).word(memory);
+  Address end = (place + layout.count).word(memory);
+  // The optimiser may drop the capacity of a vector in registers.
+  Address limit = attempt([&] { return (place + layout.next).word(memory); }).value_or(end);
+  if (begin > end || end > limit || (end - begin) % stride != 0 ||
+      (begin != end && !(memory.isReadable(begin) && memory.isReadable(end - 1))))
+    damaged("vector");
+  return {(end - begin) / stride,
+          [=](uint64_t index) { return begin + (index * stride); },
+          {begin, limit}};
+}
+
+Elements dequeElements(const ContainerLayout &layout, uint64_t stride, const Place &place,
+                       Memory &memory) {
+  struct Iterator {
+    Address current, first, last, block;
+  };
+  uint64_t perBlock = 0;
+  uint64_t start = 0;
+  uint64_t count = 0;
+  Address blocks = 0;
+  if (layout.library == Gnu) {
+    auto begin = (place + layout.first).read<Iterator>(memory);
+    auto end = (place + layout.count).read<Iterator>(memory);
+    perBlock = std::max<uint64_t>(512 / stride, 1);
+    blocks = begin.block;
+    start = (begin.current - begin.first) / stride;
+    count =
+        ((end.block - blocks) / wordSize * perBlock) + ((end.current - end.first) / stride) - start;
+    if (blocks && (start >= perBlock || begin.last - begin.first != perBlock * stride))
+      damaged("deque");
+  } else {
+    perBlock = stride < 256 ? 4096 / stride : 16;
+    blocks = (place + layout.next).word(memory);
+    start = (place + layout.first).word(memory);
+    count = (place + layout.count).word(memory);
+    if (count && start + count > ((place + (layout.next + wordSize)).word(memory) - blocks) /
+                                     wordSize * perBlock)
+      damaged("deque");
+  }
+  return {count, [=, &memory](uint64_t index) {
+            return memory.word(blocks + ((start + index) / perBlock * wordSize)) +
+                   ((start + index) % perBlock * stride);
+          }};
+}
+
+/// Visits the nodes of a list, a hash table or a tree in order, and remembers them.
+class NodeWalk {
+public:
+  NodeWalk(const ContainerLayout &layout, Address first, Memory &memory)
+      : layout(layout), memory(memory), upcoming(first) {}
+
+  /// Zero past the last one.
+  Address at(uint64_t index) {
+    while (nodes.size() <= index) {
+      if (isDamaged)
+        damaged("container");
+      isDamaged = true;
+      Address node = layout.structure == Tree ? nextInTree() : nextInChain();
+      isDamaged = false;
+      if (node == 0)
+        return 0;
+      nodes.push_back(node);
+    }
+    return nodes[index];
+  }
+
+private:
+  Address enter(Address node) {
+    if (node % wordSize != 0 || !seen.insert(node).second)
+      damaged("container");
+    return node;
+  }
+
+  Address nextInChain() {
+    return upcoming ? std::exchange(upcoming, memory.word(enter(upcoming) + layout.next)) : 0;
+  }
+
+  Address nextInTree() {
+    constexpr size_t maxHeight = 128;
+    for (; upcoming; upcoming = memory.word(upcoming + layout.next)) {
+      if (ancestors.size() == maxHeight)
+        damaged("container");
+      ancestors.push_back(enter(upcoming));
+    }
+    if (ancestors.empty())
+      return 0;
+    upcoming = memory.word(ancestors.back() + layout.next + wordSize);
+    return ancestors.pop_back_val();
+  }
+
+  const ContainerLayout &layout;
+  Memory &memory;
+  Address upcoming;
+  bool isDamaged = false;
+  std::vector<Address> nodes;
+  llvm::SmallVector<Address> ancestors;
+  std::unordered_set<Address> seen;
+};
+
+Elements nodeElements(const ContainerLayout &layout, Extent element, const Place &place,
+                      Memory &memory) {
+  auto walk = std::make_shared<NodeWalk>(layout, (place + layout.first).word(memory), memory);
+  uint64_t count = 0;
+  if (layout.count != uncounted)
+    count = (place + layout.count).word(memory);
+  else
+    while (walk->at(count))
+      if (++count > Limits::maxValues)
+        fail("this list has more than {0} elements, and does not record how many",
+             Limits::maxValues);
+  // A circular list ends at its own header.
+  Address header = place.address().value_or(0);
+  return {count, [=, offset = alignUp(layout.nodeHeader, element.alignment)](uint64_t index) {
+            Address node = walk->at(index);
+            if (node == 0 || node == header)
+              damaged("container");
+            return node + offset;
+          }};
+}
+
+Node bitsNode(const ContainerLayout &layout, const CxxType &type, const Place &place) {
+  Memory &memory = type.runtime.memory;
+  Address words = (place + layout.first).word(memory);
+  uint64_t count = (place + layout.count).word(memory);
+  if (layout.library == Gnu)
+    count = ((count - words) * 8) + (place + (layout.count + wordSize)).read<uint32_t>(memory);
+  if (count > maxCount)
+    damaged("vector");
+  return Node::sequence(Shape::Elements, count, [words, &memory](uint64_t index) {
+    bool bit = (memory.read<uint8_t>(words + (index / 8)) >> (index % 8)) & 1;
+    return Slot{.name = elementName(index), .open = [bit](Reader &) {
+                  Node node = Node::leaf(llvm::toStringRef(bit).str(), bit);
+                  node.value.type = "bool";
+                  return node;
+                }};
+  });
+}
+
+} // namespace
+
+const ContainerLayout *containerLayoutOf(const CxxType &type) {
+  std::string name = type.templateName();
+  if (size_t multi = name.find("multi"); multi != std::string::npos)
+    name.erase(multi, std::strlen("multi"));
+  if (name == "std::vector" && typeNameOf(type.die).starts_with("std::vector<bool"))
+    name += "<bool>";
+  for (const ContainerLayout &layout : layouts)
+    if (layout.name == name && layout.library == type.library() &&
+        hasLibrarySize(type, layout.size))
+      return &layout;
+  return nullptr;
+}
+
+ElementLayout elementLayoutOf(const CxxType &container) {
+  const CxxType &first = requireArgument(container);
+  if (!container.templateName().ends_with("map"))
+    return {.value = &first, .extent = first.extent()};
+  const CxxType &second = requireArgument(container, 1);
+  uint64_t offset = alignUp(first.extent().size, second.extent().alignment);
+  return {&first,
+          &second,
+          offset,
+          {offset + second.extent().size,
+           std::max(first.extent().alignment, second.extent().alignment)}};
+}
+
+Elements elementsOf(const ContainerLayout &layout, Extent element, const Place &place,
+                    Memory &memory) {
+  Elements elements;
+  if (layout.structure == Vector)
+    elements = vectorElements(layout, element.stride(), place, memory);
+  else if (layout.structure == Deque)
+    elements = dequeElements(layout, element.stride(), place, memory);
+  else
+    elements = nodeElements(layout, element, place, memory);
+  if (elements.count > maxCount)
+    damaged("container");
+  return elements;
+}
+
+Node containerNode(const ContainerLayout &layout, const CxxType &type, const Place &place) {
+  if (layout.structure == Bits)
+    return bitsNode(layout, type, place);
+  ElementLayout element = elementLayoutOf(type);
+  Elements elements = elementsOf(layout, element.extent, place, type.runtime.memory);
+  Node node = Node::sequence(
+      element.key ? Shape::Entries : Shape::Elements, elements.count, [=](uint64_t index) {
+        Place start = Place::at(elements.at(index));
+        Slot value{elementName(index), element.value, start + element.valueOffset};
+        return element.key ? entrySlot(index, {.type = element.key, .place = start}, value) : value;
+      });
+  if (layout.structure == Vector)
+    node.explain = [=, &layout](Sketch &sketch) {
+      AddressRange buffer = elements.buffer;
+      uint64_t stride = element.extent.stride();
+      sketch.word(place + layout.first, "begin", "");
+      sketch.word(place + layout.count, "end", format("size {0}", elements.count));
+      sketch.word(place + layout.next, "limit", format("capacity {0}", buffer.size() / stride));
+      if (elements.count > 0)
+        sketch.region("elements", buffer.begin, elements.count * stride);
+    };
+  return node;
+}
+
+StringStorage readString(Memory &memory, const Place &place, Library library, uint64_t width) {
+  constexpr uint64_t gnuLocalBuffer = 16;
+  auto word = [&](uint64_t index) { return (place + (index * wordSize)).word(memory); };
+  StringStorage storage;
+  // Both count the NUL at the end.
+  uint64_t room = 0;
+  if (width == 0 || width > 4)
+    fail("a string of characters of {0} bytes is not supported", width);
+  if (library == Gnu) {
+    storage = {Place::at(word(0)), word(1)};
+    bool isLocal = word(0) == (place + gnuLocalBuffer).address();
+    room = isLocal ? gnuLocalBuffer / width : word(2) + 1;
+    if (!isLocal)
+      storage.buffer = {word(0), word(0) + (room * width)};
+  } else if (auto first = place.read<uint8_t>(memory); first & 1) {
+    room = word(0) - 1;
+    storage = {Place::at(word(2)), word(1), AddressRange{word(2), word(2) + (room * width)}};
+  } else {
+    room = ((3 * wordSize) - 1) / width;
+    storage = {place + width, uint64_t{first} >> 1};
+  }
+  if (storage.length >= room || storage.length > maxCount)
+    damaged("string");
+  return storage;
+}
+
+} // namespace closure::cxx

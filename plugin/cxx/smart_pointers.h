@@ -1,0 +1,31 @@
+// unique_ptr, shared_ptr and weak_ptr, and the control block that the last two share.
+#pragma once
+
+#include "cxx/cxx_type.h"
+
+namespace closure::cxx {
+
+/// The owners and weak pointers of the control block at `address`. Throws if they make no sense.
+RefCounts readCounts(Memory &memory, Address address, Library library);
+
+/// A control block, as told by its vtable alone.
+struct ControlBlock {
+  Library library = Library::Any;
+  RefCounts counts;
+  /// These are null or zero without debug information.
+  TypeRef type = nullptr;
+  TypeRef pointee = nullptr;
+  Address object = 0;
+  /// Whether the object is in the block's own allocation, as make_shared puts it.
+  bool isInPlace = false;
+};
+
+std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address);
+
+/// The object that a unique_ptr, shared_ptr or weak_ptr points to, which may be zero.
+Address pointerIn(const CxxType &type, const Place &place);
+
+Node uniquePointerNode(const CxxType &type, const Place &place, Reader &reader);
+Node sharedPointerNode(const CxxType &type, const Place &place, Reader &reader);
+
+} // namespace closure::cxx

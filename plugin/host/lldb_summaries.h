@@ -1,0 +1,37 @@
+// LLDB's and the user's formatters, for the classes that the plugin has no reader for.
+#pragma once
+
+#include "cxx/runtime.h"
+#include "host/images.h"
+
+#include <lldb/API/SBType.h>
+
+#include <set>
+
+namespace closure {
+
+class LldbSummaries final : public cxx::Formatters {
+public:
+  LldbSummaries(const lldb::SBTarget &target, ImageList &images) : target(target), images(images) {}
+
+  std::string summary(const Request &request) override;
+
+  /// Whether a formatter is running, and so must not be let back into the plugin.
+  bool isBusy() const { return busy; }
+
+  /// Formatters come and go between commands.
+  void forget() { unformatted.clear(); }
+
+private:
+  using Key = std::pair<Address, std::string>;
+
+  lldb::SBType findType(const Request &request);
+
+  lldb::SBTarget target;
+  ImageList &images;
+  std::map<Key, lldb::SBType> types;
+  std::set<Key> unformatted;
+  bool busy = false;
+};
+
+} // namespace closure
