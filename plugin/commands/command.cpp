@@ -22,6 +22,10 @@ std::string CommandInfo::run(const Invocation &invocation,
 
 void InspectingCommand::declare(Options &options) {
   options.subjects(subjects);
+  declareJson(options);
+}
+
+void InspectingCommand::declareJson(Options &options) {
   options.flag("-j,--json", asJson, "Print one line of JSON");
 }
 

@@ -62,6 +62,8 @@ protected:
   std::string print(llvm::function_ref<void(Json &)> json,
                     llvm::function_ref<void(Lines &)> text) const;
 
+  void declareJson(Options &options);
+
   /// Adds --depth and --show-all-children.
   void declareLimits(Options &options);
 

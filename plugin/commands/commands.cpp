@@ -42,7 +42,9 @@ std::string longHelp(const CommandInfo &info) {
 } // namespace
 
 llvm::ArrayRef<const CommandInfo *> allCommands() {
-  static constexpr std::array commands{&showCommand, &memoryCommand, &typeCommand, &setupCommand};
+  static constexpr std::array commands{&showCommand,  &memoryCommand, &typeCommand,
+                                       &listCommand,  &cyclesCommand, &whyCommand,
+                                       &checkCommand, &graphCommand,  &setupCommand};
   return commands;
 }
 

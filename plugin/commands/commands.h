@@ -9,6 +9,11 @@ extern const CommandInfo setupCommand;
 extern const CommandInfo showCommand;
 extern const CommandInfo memoryCommand;
 extern const CommandInfo typeCommand;
+extern const CommandInfo listCommand;
+extern const CommandInfo cyclesCommand;
+extern const CommandInfo whyCommand;
+extern const CommandInfo checkCommand;
+extern const CommandInfo graphCommand;
 
 llvm::ArrayRef<const CommandInfo *> allCommands();
 

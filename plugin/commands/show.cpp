@@ -1,5 +1,6 @@
 #include "commands/commands.h"
 #include "core/tree.h"
+#include "host/dead_captures.h"
 #include "render/text.h"
 
 namespace closure {
@@ -11,7 +12,7 @@ class Show final : public InspectingCommand {
     declareLimits(options);
   }
 
-  std::string inspect(Session &, Finder &finder) override {
+  std::string inspect(Session &session, Finder &finder) override {
     std::vector<Slot> slots = subjects.empty() ? finder.closuresInFrame() : std::vector<Slot>();
     for (const Subject &subject : subjects)
       slots.push_back(finder.find(subject));
@@ -22,6 +23,8 @@ class Show final : public InspectingCommand {
     if (subjects.size() == 1 && !values[0].unavailable.empty() && !values[0].object &&
         !values[0].mode)
       fail("cannot show '{0}': {1}", values[0].name, values[0].unavailable);
+    for (Value &value : values)
+      markDeadCaptures(session.debuggee(), value);
     markSharedBoxes(values);
     return print(
         [&](Json &json) { json.values("values", values); },

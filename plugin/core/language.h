@@ -23,6 +23,18 @@ public:
 
   /// The closure that is being called: `frame` is about to run the first instruction of `target`.
   virtual std::optional<Slot> called(Frame &frame, Address target) = 0;
+
+  /// Throws if the program uses this language but its objects cannot be read.
+  virtual void prepareForHeap() {}
+
+  // The heap commands ask these two of every allocation and of many words, so a "no" must be quick.
+
+  /// What the allocation at `address` is, if it describes itself by its first word.
+  virtual const ObjectKind *kindOf(Address /*address*/, Tracer & /*tracer*/) { return nullptr; }
+
+  /// The word at `slot` has no known type, and points into a loaded file. If it is part of a
+  /// closure value, traces that closure and returns true.
+  virtual bool traceClosure(Address /*slot*/, Tracer & /*tracer*/) { return false; }
 };
 
 } // namespace closure

@@ -50,6 +50,20 @@ void Node::explainFirst(std::function<void(Sketch &)> more) {
   };
 }
 
+const References &Type::references() const {
+  if (!compiled) {
+    compiled = std::make_unique<References>(References{.isPartial = true});
+    References listed;
+    try {
+      listReferences(listed);
+    } catch (const Error &) {
+      listed.isPartial = true;
+    }
+    *compiled = std::move(listed);
+  }
+  return *compiled;
+}
+
 std::string elementName(uint64_t index) { return "[" + std::to_string(index) + "]"; }
 
 Slot entrySlot(uint64_t index, Slot key, Slot value) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/place.h"
-#include "core/value.h"
+#include "core/references.h"
 
 #include <functional>
 
@@ -80,6 +80,18 @@ public:
   /// Reads as little as it can: a collection's count, not its elements. Throws if it cannot tell.
   virtual Node open(const Place &place, Reader &reader) const = 0;
   virtual bool isCallable() const { return false; }
+
+  /// Compiled on first use. It is partial if the layout is not known. A type may be asked again
+  /// while it is being compiled, through a container of itself: keep the result, and look into it
+  /// only when tracing.
+  const References &references() const;
+
+protected:
+  /// A type that does not say is searched word by word, and what is found there is a guess.
+  virtual void listReferences(References &references) const { references.isPartial = true; }
+
+private:
+  mutable std::unique_ptr<References> compiled;
 };
 
 struct Limits {

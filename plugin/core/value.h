@@ -79,6 +79,9 @@ struct Signature {
 };
 
 struct Closure {
+  /// A call takes stack for each thunk. A chain this long is growing by mistake.
+  static constexpr uint64_t longChain = 100;
+
   std::string language;
   Function function;
   std::optional<Address> entry;
@@ -107,6 +110,8 @@ struct Value {
   /// The type at run time, where it is more exact than `type`.
   std::string dynamicType;
   std::optional<Address> address;
+  /// What a pointer that owns nothing points to.
+  std::optional<Address> referent;
 
   /// What there is to say without the children: `25`, `.some`, an object's address.
   std::string head;

@@ -156,6 +156,21 @@ std::optional<Address> instructionTaking(Code code, Address address, Address tar
   return std::nullopt;
 }
 
+uint64_t lastContextOffset(Code code) {
+  int64_t last = 0;
+  for (; code.size() >= 4; code = code.drop_front()) {
+    Code operand = code.drop_front(code[1] == 0x0f ? 3 : 2);
+    ModRm modRm{operand[0]};
+    if (!Rex::is(code[0]) || encoded[Rex{code[0]}.base(modRm.rm())] != swiftContext)
+      continue;
+    if (modRm.mode() == 1 && operand.size() >= 2)
+      last = std::max<int64_t>(last, static_cast<int8_t>(operand[1]));
+    else if (modRm.mode() == 2 && operand.size() >= 5)
+      last = std::max(last, displacement32(operand.drop_front()));
+  }
+  return last;
+}
+
 std::optional<Address> stubSlot(Code code, Address address) {
   const uint8_t *start = code.data();
   consume(code, {0xf3, 0x0f, 0x1e, 0xfa}); // endbr64

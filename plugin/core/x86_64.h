@@ -64,6 +64,9 @@ Calls possibleCalls(llvm::ArrayRef<uint8_t> code, Address address);
 std::optional<Address> instructionTaking(llvm::ArrayRef<uint8_t> code, Address address,
                                          Address target);
 
+/// The greatest offset at which `code` seems to use Swift's context register.
+uint64_t lastContextOffset(llvm::ArrayRef<uint8_t> code);
+
 /// The slot that a stub in the procedure linkage table jumps through.
 std::optional<Address> stubSlot(llvm::ArrayRef<uint8_t> code, Address address);
 

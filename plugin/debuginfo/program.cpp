@@ -52,6 +52,12 @@ llvm::StringRef Program::constantString(Address address) const {
   return bytes.take_front(bytes.find('\0'));
 }
 
+llvm::ArrayRef<uint8_t> Program::codeOf(Address entry) const {
+  Image *image = imageAt(entry);
+  std::vector<Symbol> symbols = image ? image->symbolsAt(entry) : std::vector<Symbol>();
+  return constantsAt(entry).take_front(symbols.empty() ? 0 : symbols[0].size);
+}
+
 bool Program::isCode(Address address) const {
   Image *image = imageAt(address);
   return image && image->module().isCode(image->toFile(address));

@@ -67,6 +67,8 @@ public:
   }
 
   llvm::StringRef constantString(Address address) const;
+  /// The code of the function that starts at `entry`, if a symbol gives its size.
+  llvm::ArrayRef<uint8_t> codeOf(Address entry) const;
   bool isCode(Address address) const;
 
   /// Where an object at this address lives.

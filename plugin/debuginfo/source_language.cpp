@@ -3,6 +3,7 @@
 #include "debuginfo/die.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 
 namespace closure {
 namespace {
@@ -30,9 +31,11 @@ std::string spelled(llvm::ArrayRef<Step> names) {
     fail("no variable named '{0}': this frame's code{1} has no debug information. Select another "
          "frame, build with -g, or use --address or --object",
          name, scope->image ? " in " + scope->image->name : "");
+  bool isSwift = scope && languageOf(scope->function) == llvm::dwarf::DW_LANG_Swift;
   fail("no variable named '{0}' in this frame or among the globals. List the frame's closures "
-       "with `closure show`, or select another frame",
-       name);
+       "with `closure show`, or select another frame{1}",
+       name,
+       isSwift ? ". Swift makes no closure for a `let` that is only ever called directly" : "");
 }
 
 } // namespace
@@ -42,6 +45,19 @@ SourceLanguage *Languages::readerOf(Die die) {
     if (die && language.reads(die))
       return &language;
   return nullptr;
+}
+
+std::string Languages::symbolNameAt(Address address) {
+  Image *image = program.imageAt(address);
+  std::optional<Symbol> symbol = image && image->isUsable()
+                                     ? image->module().symbols().containing(image->toFile(address))
+                                     : std::nullopt;
+  if (!symbol)
+    return hex(address);
+  for (SourceLanguage &language : each())
+    if (auto name = attempt([&] { return language.displayName(symbol->name); }); name && *name)
+      return **name;
+  return llvm::demangle(symbol->name);
 }
 
 std::vector<Slot> Languages::variables(const Scope &scope) {

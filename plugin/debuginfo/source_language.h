@@ -18,6 +18,16 @@ public:
   /// The modules, namespaces and types that a global is declared in, outermost first.
   virtual std::vector<std::string> qualifiersOf(Die global) = 0;
 
+  /// The global or static variable that this symbol names, if it is this language's.
+  virtual std::optional<Slot> global(Image & /*image*/, const Symbol & /*symbol*/) {
+    return std::nullopt;
+  }
+
+  /// A symbol as a person writes it, if its mangling is this language's own.
+  virtual std::optional<std::string> displayName(llvm::StringRef /*symbol*/) {
+    return std::nullopt;
+  }
+
   /// The closure whose body the scope's frame is running.
   virtual std::optional<Slot> current(const Scope &scope) = 0;
 
@@ -42,6 +52,9 @@ public:
   }
 
   SourceLanguage *readerOf(Die die);
+
+  /// The function or variable that an address lies in, or else the address.
+  std::string symbolNameAt(Address address);
 
   /// The arguments and locals that are not hidden by others.
   std::vector<Slot> variables(const Scope &scope);

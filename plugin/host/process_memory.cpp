@@ -18,6 +18,12 @@ void checkInterrupt(lldb::SBDebugger debugger) {
 
 size_t ProcessMemory::readSome(Address address, std::span<uint8_t> buffer) {
   checkInterrupt(process.GetTarget().GetDebugger());
+  return readBulk(address, buffer);
+}
+
+size_t ProcessMemory::readBulk(Address address, std::span<uint8_t> buffer) {
+  if (local)
+    return local->read(address, buffer);
   lldb::SBError error;
   return buffer.empty() ? 0 : process.ReadMemory(address, buffer.data(), buffer.size(), error);
 }
@@ -32,7 +38,7 @@ const AddressRange &ProcessMemory::regionOf(Stack &stack) {
   return *stack.region;
 }
 
-bool ProcessMemory::isOnStack(Address address) {
+std::optional<Address> ProcessMemory::stackPointerFor(Address address) {
   if (!stacks) {
     stacks.emplace();
     for (uint32_t index = 0, count = process.GetNumThreads(); index < count; ++index)
@@ -46,8 +52,9 @@ bool ProcessMemory::isOnStack(Address address) {
            regionOf(stack).contains(address);
   };
   auto above = std::ranges::upper_bound(*stacks, address, {}, &Stack::pointer);
-  return (above != stacks->begin() && holds(above[-1])) ||
-         (above != stacks->end() && holds(*above));
+  if (above != stacks->begin() && holds(above[-1]))
+    return above[-1].pointer;
+  return above != stacks->end() && holds(*above) ? std::optional(above->pointer) : std::nullopt;
 }
 
 } // namespace closure

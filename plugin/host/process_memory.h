@@ -1,8 +1,8 @@
-// The debuggee's memory, through LLDB. This works alike for a live process, a remote one and a
-// core.
+// The debuggee's memory: read directly if the process is on this machine, and else through LLDB.
 #pragma once
 
 #include "core/memory.h"
+#include "host/local_process.h"
 
 #include <lldb/API/SBProcess.h>
 
@@ -12,11 +12,19 @@ namespace closure {
 
 class ProcessMemory final : public Memory {
 public:
-  explicit ProcessMemory(const lldb::SBProcess &process) : process(process) {}
+  explicit ProcessMemory(const lldb::SBProcess &process)
+      : process(process), local(LocalProcess::of(this->process)) {}
 
   /// Throws Interrupted if the user has pressed Ctrl-C.
   size_t readSome(Address address, std::span<uint8_t> buffer) override;
-  bool isOnStack(Address address) override;
+  bool isOnStack(Address address) override { return stackPointerFor(address).has_value(); }
+
+  /// The stack pointer of the thread whose stack the address lies in.
+  std::optional<Address> stackPointerFor(Address address);
+
+  /// Any thread may call this if the process is local.
+  size_t readBulk(Address address, std::span<uint8_t> buffer);
+  bool isLocal() const { return local.has_value(); }
 
   /// Call when the process has run.
   void forgetStacks() { stacks.reset(); }
@@ -31,6 +39,7 @@ private:
   const AddressRange &regionOf(Stack &stack);
 
   lldb::SBProcess process;
+  std::optional<LocalProcess> local;
   /// One for each thread, in order of address.
   std::optional<std::vector<Stack>> stacks;
 };

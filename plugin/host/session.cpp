@@ -56,6 +56,7 @@ struct Session::State {
   std::recursive_timed_mutex mutex;
   ImageList images;
   std::unique_ptr<Debuggee> debuggee;
+  std::optional<std::vector<heap::Group>> census;
   uint32_t processId = 0;
   uint32_t stopId = 0;
 };
@@ -90,6 +91,8 @@ Session::Session(lldb::SBTarget chosen) : target(chosen) {
   bool hasRun = std::exchange(state->stopId, process.GetStopID(true)) != process.GetStopID(true);
   if (state->images.update(target) || isNewProcess || !state->debuggee)
     state->debuggee = std::make_unique<Debuggee>(process, state->images);
+  if (isNewProcess)
+    state->census.reset();
   if (hasRun)
     state->debuggee->uncached.forgetStacks();
   state->debuggee->memory.forget();
@@ -97,6 +100,8 @@ Session::Session(lldb::SBTarget chosen) : target(chosen) {
 }
 
 Debuggee &Session::debuggee() { return *state->debuggee; }
+
+std::optional<std::vector<heap::Group>> &Session::previousCensus() { return state->census; }
 
 Limits Session::limits() {
   lldb::SBDebugger debugger = target.GetDebugger();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debuginfo/source_language.h"
+#include "heap/results.h"
 #include "host/images.h"
 #include "host/lldb_summaries.h"
 #include "host/process_memory.h"
@@ -32,6 +33,9 @@ public:
 
   /// The limits that LLDB's own settings give.
   Limits limits();
+
+  /// What this process's last `closure list` found.
+  std::optional<std::vector<heap::Group>> &previousCensus();
 
   lldb::SBTarget target;
 

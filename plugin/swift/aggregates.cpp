@@ -1,4 +1,5 @@
 // Structs and tuples: fields one after another, each at its own alignment.
+#include "swift/heap_objects.h"
 #include "swift/runtime.h"
 #include "swift/types.h"
 
@@ -39,6 +40,8 @@ protected:
       whole.append(member.type->layout());
     return whole;
   }
+
+  void listReferences(References &references) const override { includeFields(references, fields()); }
 
 private:
   mutable std::optional<std::vector<Field>> placed;

@@ -78,11 +78,15 @@ nameSlots(Runtime &runtime, const Code &code, const Bindings &bindings, size_t s
     return named;
   if (code.isAutoclosure())
     return nameByElimination(variablesAround(runtime, code, bindings), slots, fits);
-  // At -O any parameter may be missing, so the first ones need not be the body's own arguments.
-  Types arguments = code.isOptimised ? argumentsOf(runtime, code, bindings) : Types();
-  std::vector<Declaration> parameters =
-      (code.isOptimised ? parametersOf : declaredCaptures)(runtime, code, bindings);
-  std::erase_if(parameters, std::mem_fn(&Declaration::takesNoSlot));
+  Types arguments;
+  std::vector<Declaration> parameters = declaredCaptures(runtime, code, bindings);
+  // Once a parameter is missing, the first ones need not be the body's own arguments. At -O any
+  // may be, and without it one that is too large for the registers.
+  if (code.isOptimised || parameters.size() != slots) {
+    arguments = argumentsOf(runtime, code, bindings);
+    parameters = parametersOf(runtime, code, bindings);
+    std::erase_if(parameters, std::mem_fn(&Declaration::takesNoSlot));
+  }
 
   auto fitsPlace = [&](size_t item, size_t place) {
     const Declaration &parameter = parameters[item];

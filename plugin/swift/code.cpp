@@ -5,6 +5,8 @@
 #include "swift/runtime.h"
 #include "swift/signature.h"
 
+#include <llvm/Support/Regex.h>
+
 namespace closure::swift {
 namespace {
 
@@ -110,7 +112,12 @@ std::string displayName(Runtime &runtime, llvm::StringRef symbol) {
   llvm::StringRef name = text;
   while (name.consume_front("specialized "))
     ;
-  return name.str();
+  // The demangler numbers nested functions too, as in `next #1 ()`.
+  static const llvm::Regex numbered(" #[0-9]+ ([(<])");
+  std::string plain = name.str();
+  while (numbered.match(plain))
+    plain = numbered.sub("\\1", plain);
+  return plain;
 }
 
 Code codeOfSymbol(Runtime &runtime, Image &image, const Symbol &symbol, Address entry) {
@@ -265,10 +272,7 @@ const Code *methodCalledBy(Runtime &runtime, const Code &code, Address receiver)
       !code.type())
     return nullptr;
   Address start = *code.function.address;
-  Image &image = *program.imageAt(start);
-  std::optional<Symbol> symbol = image.module().symbols().containing(image.toFile(start));
-  abi::Calls calls =
-      abi::possibleCalls(program.constantsAt(start).take_front(symbol ? symbol->size : 0), start);
+  abi::Calls calls = abi::possibleCalls(program.codeOf(start), start);
   std::optional<HeapObject> object = attempt([&] { return readObject(runtime, receiver); });
   if (object && object->metadata->isClass())
     for (uint64_t offset : calls.tableOffsets)

@@ -36,4 +36,7 @@ struct HashStorage {
   }
 };
 
+/// The references that the storage of an array, a dictionary or a set holds.
+void listStorageReferences(const SwiftType &collection, References &references);
+
 } // namespace closure::swift

@@ -22,6 +22,8 @@ public:
 protected:
   Layout computeLayout() const override { return Layout::reference(); }
 
+  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
+
   HeapObject storageAt(const Place &place) const {
     HeapObject storage = readObject(runtime, place.word(memory));
     const Nominal *nominal =
@@ -185,6 +187,40 @@ TypeRef collectionType(Runtime &runtime, llvm::StringRef name, const Types &argu
   if (name == "Dictionary" || name == "Set")
     return runtime.make<HashedType>(std::move(identity));
   return nullptr;
+}
+
+void listStorageReferences(const SwiftType &collection, References &references) {
+  const Types &parts = collection.id.arguments;
+  if (llvm::all_of(parts, [](TypeRef part) { return part->references().empty(); }))
+    return;
+  if (dynamic_cast<const ArrayType *>(&collection)) {
+    references.addCustom([element = parts[0]](Address storage, Tracer &tracer) {
+      uint64_t stride = element->layout().stride();
+      Address first = storage + ArrayStorage::elementsOffset(element->layout());
+      uint64_t count = tracer.word(storage + offsetof(ArrayStorage, count));
+      if (count > tracer.allocationAt(storage).size() / stride)
+        damaged(storage);
+      const References &each = element->references();
+      for (uint64_t index = 0; index < count; ++index)
+        tracer.visitElement(each, first + (index * stride), index);
+    });
+    return;
+  }
+  std::vector<References> named(parts.size());
+  for (auto [index, part] : llvm::enumerate(parts))
+    named[index].include(part->references(), 0, parts.size() == 1 ? "" : std::array{"key", "value"}[index]);
+  references.addCustom([&collection, named = std::move(named)](Address storage, Tracer &tracer) {
+    Memory &memory = collection.runtime.memory;
+    auto body = memory.read<HashStorage>(storage);
+    if (!body.isValid() || body.count > tracer.allocationAt(storage).size())
+      damaged(storage);
+    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(named.size() == 2), body.buckets());
+    for (uint64_t index = 0; index < body.count; ++index) {
+      uint64_t bucket = cursor.bucket(index);
+      for (auto [each, type, base] : llvm::zip(named, collection.id.arguments, std::array{body.keys, body.values}))
+        tracer.visitElement(each, base + (bucket * type->layout().stride()), index);
+    }
+  });
 }
 
 TypeRef collectionStoredIn(Runtime &runtime, const SwiftType &storage) {

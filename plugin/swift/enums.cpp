@@ -60,6 +60,26 @@ protected:
     return laidOut->layout();
   }
 
+  void listReferences(References &references) const override {
+    std::vector<References> payloads;
+    for (const Case &each : cases())
+      if (each.stored)
+        payloads.emplace_back().include(each.stored->references(), 0, is(Kind::Optional) ? "" : each.name);
+    if (llvm::all_of(payloads, std::mem_fn(&References::empty)))
+      return;
+    // Where the empty cases are small numbers in place of the one pointer, no tag needs reading.
+    const SwiftType &only = *cases()[0].stored;
+    if (payloads.size() == 1 && only.layout().size == layout().size &&
+        (layout().size == wordSize || only.is(Kind::Function) || only.is(Kind::ClassExistential))) {
+      references = std::move(payloads[0]);
+      return;
+    }
+    references.addCustom([this, payloads = std::move(payloads)](Address address, Tracer &tracer) {
+      if (uint64_t index = strategy().caseAt(Place::at(address), memory); index < payloads.size())
+        tracer.visit(payloads[index], address);
+    });
+  }
+
 private:
   mutable std::optional<std::vector<Case>> listed;
   mutable std::optional<EnumLayout> laidOut;

@@ -62,6 +62,29 @@ private:
     return whole;
   }
 
+  void listReferences(References &references) const override {
+    if (container == Container::Class || container == Container::Error)
+      references.add(References::Kind::Strong);
+    if (container != Container::Opaque)
+      return;
+    references.addCustom([this](Address buffer, Tracer &tracer) {
+      Address metadata = tracer.word(buffer + bufferSize);
+      if (metadata == 0)
+        return;
+      TypeRef inlined = cached(inlineTypes, metadata, [&] {
+        TypeRef type = typeOfMetadata(runtime, metadata);
+        return witnessesOf(memory, metadata).fitsInBuffer() ? type : nullptr;
+      });
+      if (inlined)
+        tracer.visit(inlined->references(), buffer);
+      else
+        tracer.strong(buffer, tracer.pointer(buffer));
+    });
+  }
+
+  /// Null for a type whose values are boxed.
+  mutable std::unordered_map<Address, TypeRef> inlineTypes;
+
   static Node openContent(TypeRef type, const Place &place, Reader &reader) {
     Node node = reader.openInside(*type, place);
     if (node.value.dynamicType.empty())

@@ -1,6 +1,7 @@
 #include "swift/functions.h"
 
 #include "swift/context.h"
+#include "swift/heap_objects.h"
 #include "swift/runtime.h"
 #include "swift/signature.h"
 #include "swift/thunks.h"
@@ -75,7 +76,7 @@ public:
       closure.notes.emplace_back(
           "its context is optimised out here, so its captures are not known");
     }
-    if (inner.thunks >= longChain)
+    if (inner.thunks >= Closure::longChain)
       closure.notes.push_back(format(
           "{0} thunks wrap this closure, and a call needs stack for each. It gains two on each "
           "trip through generic storage, such as an array or `inout T`",
@@ -109,6 +110,13 @@ private:
 
   Layout computeLayout() const override {
     return Layout::pointers(hasContext() ? 2 : 1, !hasContext() && convention() != "block");
+  }
+
+  void listReferences(References &references) const override {
+    if (hasContext())
+      references.addCustom([this](Address slot, Tracer &tracer) { traceFunction(runtime, slot, tracer); });
+    else if (convention() == "block")
+      references.add(References::Kind::Strong);
   }
 
   Node openBlock(Address block, Reader &reader) const {

@@ -3,6 +3,7 @@
 #include "core/tree.h"
 #include "debuginfo/die.h"
 #include "swift/declarations.h"
+#include "swift/heap_objects.h"
 #include "swift/runtime.h"
 #include "swift/signature.h"
 #include "swift/thunks.h"
@@ -84,7 +85,7 @@ public:
   }
 
   std::optional<Slot> objectAt(Address address) override {
-    if (!loaded && llvm::none_of(program.images(), hasSwift))
+    if (!usesSwift())
       return std::nullopt;
     Runtime &swift = runtime();
     if (auto object = attempt([&] { return readObject(swift, address, Reached::Otherwise); }))
@@ -132,7 +133,47 @@ public:
         {target, codeAt(runtime(), target).isForwarder ? frame.word(abi::swiftContext) : 0}));
   }
 
+  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
+    return usesSwift() && mayBeObject(program, address, tracer)
+               ? kindOfObject(runtime(), address, tracer)
+               : nullptr;
+  }
+
+  bool traceClosure(Address slot, Tracer &tracer) override {
+    return loaded && traceUntypedFunction(*loaded, slot, tracer);
+  }
+
+  std::optional<Slot> global(Image &image, const Symbol &symbol) override {
+    if (!Demangler::isMangled(symbol.name) ||
+        !(symbol.name.ends_with("vp") || symbol.name.ends_with("vpZ")))
+      return std::nullopt;
+    const Tree *variable = runtime().demangler.symbol(symbol.name).find("Variable");
+    TypeRef type = variable ? typeNamed(runtime(), variable->last(), {}) : nullptr;
+    // A global whose size may change between releases of its library is kept in a buffer.
+    if (!type || !type->knownLayout() ||
+        alignUp(type->layout().size, wordSize) != alignUp(symbol.size, wordSize))
+      return std::nullopt;
+    return Slot{llvm::join(llvm::drop_begin(qualifiedName(*variable)), "."), type,
+                Place::at(image.toProcess(symbol.address))};
+  }
+
+  std::optional<std::string> displayName(llvm::StringRef symbol) override {
+    return Demangler::isMangled(symbol) ? std::optional(runtime().demangler.display(symbol))
+                                        : std::nullopt;
+  }
+
+  void prepareForHeap() override {
+    if (usesSwift())
+      runtime();
+  }
+
 private:
+  bool usesSwift() {
+    if (!isUsed)
+      isUsed = llvm::any_of(program.images(), hasSwift);
+    return *isUsed;
+  }
+
   Runtime &runtime() {
     if (!loaded)
       loaded = std::make_unique<Runtime>(program, languages, findDemangler(lldbFolder()));
@@ -162,6 +203,7 @@ private:
   Languages &languages;
   std::string (*lldbFolder)();
   std::unique_ptr<Runtime> loaded;
+  std::optional<bool> isUsed;
 };
 
 } // namespace

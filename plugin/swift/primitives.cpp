@@ -56,6 +56,12 @@ public:
 private:
   Layout computeLayout() const override { return fixed; }
 
+  void listReferences(References &references) const override {
+    if (encoding == Encoding::Pointer)
+      references.entries.push_back({.kind = References::Kind::Borrowed, .pointee = id.arguments.empty() ? nullptr : id.arguments[0]});
+    references.isPartial = encoding == Encoding::Bytes && fixed.size >= wordSize;
+  }
+
   Node pointer(Address address) const {
     Node node = Node::leaf(hex(address));
     if (!id.arguments.empty())
@@ -86,6 +92,8 @@ public:
 
 private:
   Layout computeLayout() const override { return isThin ? Layout() : Layout::pointers(1, true); }
+
+  void listReferences(References &) const override {}
 
   bool isThin;
 };

@@ -37,6 +37,7 @@ public:
 
 private:
   Layout computeLayout() const override { return Layout::reference(); }
+  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
 };
 
 /// A type that is written as the one type inside it.
@@ -87,11 +88,20 @@ private:
     return whole;
   }
 
+  void listReferences(References &references) const override {
+    if (is(Kind::Weak))
+      return;
+    references.addCustom([](Address slot, Tracer &tracer) {
+      if (tracer.isChecking() && tracer.pointer(slot) != 0 && !tracer.kindAt(tracer.pointer(slot)))
+        tracer.suspectCapture();
+    });
+  }
+
   Node direct(Address address, const Place &place, Reader &reader) const {
-    Object object =
-        readObject(runtime, address, is(Kind::Unowned) ? Reached::Unowned : Reached::Otherwise)
-            .object;
-    return object.state == State::Deiniting ? deadObject(object) : openAs(inner, place, reader);
+    std::optional<HeapObject> target = attempt([&] { return readObject(runtime, address, is(Kind::Unowned) ? Reached::Unowned : Reached::Otherwise); });
+    Node node = target && target->object.state == State::Deiniting ? deadObject(target->object) : reader.open({"", &inner, place});
+    node.value.referent = address;
+    return node;
   }
 
   Node throughSideTable(Address address, Reader &reader) const {
@@ -126,6 +136,7 @@ public:
 
 private:
   Layout computeLayout() const override { return Layout::reference(); }
+  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
 };
 
 class AddressType final : public WrapperType {

@@ -43,6 +43,12 @@ public:
   std::unordered_map<Address, Code> codes;
   std::map<std::pair<const Tree *, Bindings>, TypeRef> typesByName;
 
+  /// For the heap commands. A kind is found by its metadata, then by its generic arguments.
+  std::map<std::vector<Address>, ObjectKind> objectKinds;
+  std::unordered_map<Address, CaptureDescriptor> captureDescriptors;
+  std::unordered_map<const Code *, Site> sites;
+  std::map<std::pair<Address, const ObjectKind *>, bool> plausibleClosures;
+
 private:
   std::map<std::pair<std::string, Types>, std::unique_ptr<SwiftType>> types;
 };

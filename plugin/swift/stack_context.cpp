@@ -76,8 +76,12 @@ void readSlots(Runtime &runtime, const Code &code, Captures &captures) {
     }
     captures.slots.push_back(std::move(slot));
   }
-  if (lost.empty())
-    captures.context->size = whole.size;
+  if (!lost.empty())
+    return;
+  // DWARF leaves out some large captures, and each slot after one would then be misplaced.
+  if (abi::lastContextOffset(runtime.program.codeOf(code.entry)) >= whole.size)
+    fail("it holds more than the debug information lists");
+  captures.context->size = whole.size;
 }
 
 } // namespace
@@ -89,7 +93,7 @@ std::optional<Captures> readStackContext(Runtime &runtime, const Code &code, Add
   if (isDeclared) {
     std::vector<Declaration> declared = declaredCaptures(runtime, code, {});
     if (declared.size() == 1 && declared[0].isConstant && declared[0].type->isSingleReference() &&
-        (genericParametersOf(code).empty() || !isOnStack))
+        (!isOnStack || abi::lastContextOffset(runtime.program.codeOf(code.entry)) < headerSize))
       return std::nullopt;
   } else if (!isOnStack &&
              attempt([&] { return readObject(runtime, context).metadata->isClass(); }) == true) {
@@ -106,6 +110,7 @@ std::optional<Captures> readStackContext(Runtime &runtime, const Code &code, Add
     readSlots(runtime, code, captures);
   } catch (const Error &error) {
     captures.bindingWords = 0;
+    captures.slots.clear();
     captures.notes.push_back(
         format("the context of this non-escaping closure cannot be read: {0}", error.what()));
   }

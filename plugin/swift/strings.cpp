@@ -62,6 +62,9 @@ private:
     return Layout::pointers((boundsSize / wordSize) + 2, false);
   }
 
+  /// Its storage holds only text, so it is on no path to anything.
+  void listReferences(References &) const override {}
+
   Place textOf(const StringWords &words, const Place &guts) const {
     if (words.isSmall())
       return guts;

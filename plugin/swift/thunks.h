@@ -26,7 +26,4 @@ struct Unwrapped {
 /// Loops, so any depth is safe. If the result is still a thunk, the chain is broken there.
 Unwrapped unwrap(Runtime &runtime, ClosureWords words);
 
-/// Calling a chain takes stack for each wrapper. One this long is growing by mistake.
-constexpr uint64_t longChain = 100;
-
 } // namespace closure::swift

@@ -247,5 +247,5 @@ TEST_CASE("Foundation's Data, Date, URL and UUID", "[swift][values][foundation]"
   CHECK_THAT(fn["largeData"].summary, mentions("100 bytes"));
   CHECK_THAT(fn["date"].summary, mentions("2001-09-09") && mentions("01:46:40"));
   CHECK_THAT(fn["url"].summary, mentions("https://example.com/path?q=1"));
-  CHECK_THAT(fn["uuid"].summary, mentions("E621E1F8-C36C-495A-93FC-0C247A3E6E5F"));
+  CHECK_THAT(fn.at(4).summary, mentions("E621E1F8-C36C-495A-93FC-0C247A3E6E5F"));
 }

@@ -1,0 +1,25 @@
+#include "commands/heap_command.h"
+#include "host/dead_captures.h"
+
+namespace closure {
+namespace {
+
+class Check final : public HeapCommand {
+  std::string inspect(Session &session, Finder &) override {
+    ProcessSpace space(session.debuggee());
+    return report(heap::findDeadCaptures(space, [&](Address address, const Closure &closure) { return fateOf(session.debuggee(), address, closure); }));
+  }
+};
+
+} // namespace
+
+const CommandInfo checkCommand{"check", "Find captures that are already dead, freed contexts and very long thunk chains.",
+                               "closure check [-j]",
+                               R"(  (lldb) closure check
+  lambda in Timer::start at timer.cpp:31
+    `count` refers into a function that has returned. Capture it by value
+    closure show --address 0x55555556b2c0
+)",
+                               makeCommand<Check>};
+
+} // namespace closure

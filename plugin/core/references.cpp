@@ -1,0 +1,15 @@
+#include "core/references.h"
+
+namespace closure {
+
+void References::include(const References &member, uint64_t offset, const std::string &name) {
+  isPartial |= member.isPartial;
+  for (Entry entry : member.entries) {
+    entry.offset += offset;
+    if (!name.empty())
+      entry.name = entry.name.empty() ? name : childPath(name, entry.name);
+    entries.push_back(std::move(entry));
+  }
+}
+
+} // namespace closure

@@ -1,0 +1,126 @@
+// Where a type keeps its references. The heap commands compile this once for each type, and then
+// follow it over millions of objects without building a Value for any of them.
+#pragma once
+
+#include "core/memory.h"
+#include "core/value.h"
+
+#include <functional>
+
+namespace closure {
+
+class Tracer;
+class Type;
+
+struct References {
+  enum class Kind : uint8_t {
+    /// A word that points to the start of a counted object, or is not a pointer at all.
+    Strong,
+    /// A pointer or reference that keeps nothing alive. It may still tell what a block of memory is.
+    Borrowed,
+    /// Anything that depends on the value: an enum, a container, a closure.
+    Custom,
+  };
+
+  struct Entry {
+    uint64_t offset = 0;
+    Kind kind = Kind::Strong;
+    /// The path to it within the value, such as `delegate` or `state.handler`.
+    std::string name;
+    /// For a borrowed pointer, what it points to, if that is known.
+    const Type *pointee = nullptr;
+    /// Given the entry's address. It may throw an Error.
+    std::function<void(Address, Tracer &)> trace;
+  };
+
+  std::vector<Entry> entries;
+  /// Some of the value's bytes have a type that is not known, and may hold references too.
+  bool isPartial = false;
+
+  bool empty() const { return entries.empty() && !isPartial; }
+  void add(Kind kind, uint64_t offset = 0) { entries.push_back({offset, kind}); }
+  void addCustom(std::function<void(Address, Tracer &)> trace, uint64_t offset = 0) {
+    entries.push_back({.offset = offset, .kind = Kind::Custom, .trace = std::move(trace)});
+  }
+  /// Adds those of a member.
+  void include(const References &member, uint64_t offset, const std::string &name);
+};
+
+/// One place in the source that makes closures.
+struct Site {
+  Function function;
+  /// What to write so that the capture no longer keeps its object alive: `[weak self]`.
+  std::function<std::string(const std::string &capture, std::optional<Mode> mode)> advice;
+};
+
+/// What is common to all the objects of one class, context, control block or block.
+struct ObjectKind {
+  /// Empty for a box, which is no step of its own in a path.
+  std::string type;
+  References references;
+  /// The bytes asked of the allocator. Zero if objects differ, as a collection's storage does.
+  uint64_t size = 0;
+
+  /// The number of strong references: zero once the object is dead, and nothing if this is not
+  /// such an object after all. Not set where the runtime keeps no count.
+  std::function<std::optional<uint64_t>(Address, Tracer &)> strongCount;
+
+  /// Set if each object is a closure by itself, as a block is.
+  const Site *site = nullptr;
+  /// It holds the captures of one closure expression, and never serves as anything else.
+  bool isContext = false;
+  /// Its bytes count as a closure's: it is a context or a box, not an object of the program's.
+  bool belongsToClosure = false;
+  /// Objects that start with the same word may be of different kinds.
+  bool varies = false;
+  /// Set for an object that lives on by itself, as a suspended task does. Describes one.
+  std::function<std::string(Address)> describeAsRoot;
+};
+
+/// What a language tells, and may ask, while one object or variable is traced.
+class Tracer {
+public:
+  virtual ~Tracer() = default;
+
+  /// The word at `slot` if it could be a pointer, or is one of the first three of an allocation.
+  /// Otherwise zero. This is far quicker than reading memory.
+  virtual uint64_t word(Address slot) = 0;
+  /// The same without a tag in its top byte or its low three bits.
+  Address pointer(Address slot) { return word(slot) & 0x00ff'ffff'ffff'fff8; }
+
+  /// The allocation in use that `address` lies in, or an empty range.
+  virtual AddressRange allocationAt(Address address) = 0;
+  /// The kind of the live counted object that starts at `address`, or null.
+  virtual const ObjectKind *kindAt(Address address) = 0;
+  /// Where the value being traced lies.
+  virtual Storage storage() = 0;
+  /// Whether the command looks for dead captures, so that `suspect` is worth some work.
+  virtual bool isChecking() = 0;
+
+  /// A counted reference. `kind` is for a target that does not describe itself.
+  virtual void strong(Address slot, Address target, const ObjectKind *kind = nullptr) = 0;
+
+  /// Makes the allocation at `address` a part of what is being traced, as a vector's buffer is.
+  /// False if it is not in use or has an owner already. It must then not be visited.
+  virtual bool owns(Address address) = 0;
+
+  /// Traces a value within this one or within what it owns. Any depth is safe.
+  virtual void visit(const References &references, Address address) = 0;
+  virtual void visitElement(const References &references, Address address, uint64_t index) = 0;
+
+  /// The closure value at `slot`, whose captures are its own, at `context`: a C++ lambda.
+  virtual void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
+                            const References &captures) = 0;
+  /// The closure value at `slot`, which holds a counted reference to its context: a Swift closure.
+  /// For a thunk, `site` is null.
+  virtual void sharedClosure(const Site *site, Address slot, Address context) = 0;
+  /// Offers a word of no known type to every language, as the start of a closure value.
+  virtual bool foreignClosure(Address slot) = 0;
+
+  /// The closure value at `slot` may have a dead capture. `check` then looks at it closely.
+  virtual void suspectClosure(Address slot) = 0;
+  /// The same for whichever closure has the value being traced among its captures.
+  virtual void suspectCapture() = 0;
+};
+
+} // namespace closure

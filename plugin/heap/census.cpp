@@ -1,0 +1,86 @@
+#include "heap/census.h"
+
+#include "core/error.h"
+#include "heap/graph.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace closure::heap {
+namespace {
+
+using Key = std::tuple<std::string, uint32_t, std::string>;
+
+/// A generic closure has one site for each specialisation, and they are one line to a person.
+Key keyOf(const Function &function) { return {function.file, function.line, function.location().empty() ? function.name : ""}; }
+
+void sortGroups(std::vector<Group> &groups) {
+  std::ranges::sort(groups, [](const Group &a, const Group &b) {
+    return std::tuple(b.bytes, b.count, keyOf(a.function)) < std::tuple(a.bytes, a.count, keyOf(b.function));
+  });
+}
+
+} // namespace
+
+SourceLine SourceLine::parse(llvm::StringRef text) {
+  auto [file, number] = text.trim().rsplit(':');
+  // A column may follow, as compilers and LLDB print one.
+  if (auto [path, line] = file.rsplit(':'); !line.empty() && llvm::all_of(line, llvm::isDigit))
+    std::tie(file, number) = std::pair(path, line);
+  file.consume_front("./");
+  SourceLine result{file.str()};
+  if (file.empty() || number.trim().getAsInteger(10, result.line))
+    fail("'{0}' is not a source line. Write it as `closure list` does, such as Socket.swift:12", text);
+  return result;
+}
+
+bool SourceLine::matches(const Function &function) const {
+  return function.line == line && (function.file == file || function.file.ends_with("/" + file));
+}
+
+Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint64_t maxInstances) {
+  struct Tally {
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+    bool isWanted = false;
+  };
+  Census census;
+  if (at)
+    census.instances.emplace();
+  llvm::MapVector<const Site *, Tally> tallies;
+  auto count = [&](const Instance &instance) {
+    Tally &tally = tallies[instance.site];
+    if (tally.count++ == 0)
+      tally.isWanted = !at || at->matches(instance.site->function);
+    tally.bytes += instance.bytes;
+    if (at && tally.isWanted && census.instances->size() < maxInstances)
+      census.instances->push_back(instance.listed());
+  };
+  census.coverage = Graph(space, {.keepsEdges = false, .onClosure = count}).snapshot.coverage;
+
+  std::map<Key, Group> groups;
+  for (const auto &[site, tally] : tallies) {
+    if (!tally.isWanted)
+      continue;
+    Group &group = groups.try_emplace(keyOf(site->function), Group{site->function}).first->second;
+    group.count += tally.count;
+    group.bytes += tally.bytes;
+  }
+  llvm::append_range(census.groups, llvm::make_second_range(groups));
+  sortGroups(census.groups);
+  return census;
+}
+
+void compareWith(Census &census, const std::vector<Group> &previous) {
+  std::map<Key, const Group *> before;
+  for (const Group &group : previous)
+    if (group.count > 0)
+      before[keyOf(group.function)] = &group;
+  for (Group &group : census.groups) {
+    auto known = before.extract(keyOf(group.function));
+    group.change = static_cast<int64_t>(group.count - (known ? known.mapped()->count : 0));
+  }
+  for (const Group *gone : llvm::make_second_range(before))
+    census.groups.push_back({.function = gone->function, .change = -static_cast<int64_t>(gone->count)});
+}
+
+} // namespace closure::heap

@@ -1,0 +1,80 @@
+#include "heap/checks.h"
+
+#include "core/error.h"
+#include "core/summary.h"
+#include "core/tree.h"
+#include "heap/naming.h"
+
+namespace closure::heap {
+namespace {
+
+/// What is left in a dead variable is no value of it.
+void markDead(Value &capture, const char *why) {
+  capture = {.name = capture.name, .type = capture.type, .address = capture.address, .mode = capture.mode, .keyword = capture.keyword, .unavailable = why};
+  summarise(capture, "()");
+}
+
+} // namespace
+
+std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
+  std::vector<Finding> findings;
+  Closure &closure = *value.closure;
+  auto add = [&](const char *kind, const std::string &capture, std::string message) {
+    findings.push_back({kind, closure.function, capture, std::move(message)});
+  };
+  if (closure.context && closure.context->state == State::Freed)
+    add("freed-context", "", "its context has been freed, so calling or releasing it will crash. Look for a release that had no retain");
+  if (closure.thunks >= Closure::longChain)
+    add("thunk-chain", "", format("{0} thunks wrap it, and a call needs stack for each. Keep it in a struct, not directly in generic storage", closure.thunks));
+  for (Value &capture : value.children) {
+    bool isUnowned = capture.mode == Mode::Unowned || capture.mode == Mode::UnownedUnsafe;
+    if (isUnowned && (capture.object ? capture.object->state == State::Deiniting : capture.referent && fateOf(*capture.referent, closure) == Fate::Freed))
+      add("unowned-deinitialised", capture.name, format("the object that `{0}` refers to has been deinitialised, so using it will crash. Capture [weak {0}] instead", capture.name));
+    std::optional<Address> target = capture.referent ? capture.referent : capture.address;
+    Fate fate = capture.mode == Mode::Reference && target ? fateOf(*target, closure) : Fate::Alive;
+    if (fate == Fate::FrameReturned) {
+      add("returned-frame", capture.name, format("`{0}` refers into a function that has returned. Capture it by value", capture.name));
+      markDead(capture, "dangling: it refers into a function that has returned");
+    } else if (fate == Fate::Freed) {
+      add("freed-memory", capture.name, format("`{0}` refers to memory that has been freed. Capture a copy or an owning pointer, or drop the closure with its owner", capture.name));
+      markDead(capture, "dangling: it refers to memory that has been freed");
+    }
+  }
+  return findings;
+}
+
+Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {
+  std::deque<Instance> instances;
+  Graph graph(space, {.keepsEdges = false, .checks = true, .onClosure = [&](const Instance &instance) { instances.push_back(instance); }});
+  std::erase_if(instances, [&](const Instance &instance) { return !graph.suspectContexts.contains(instance.context); });
+  for (Address slot : graph.suspectSlots)
+    instances.push_back({nullptr, slot});
+
+  auto exactFate = [&](Address address, const Closure &closure) {
+    NodeId piece = graph.snapshot.nodeAt(address);
+    if (piece == noNode || graph.snapshot.useOf(piece) == Use::Outside)
+      return fateOf(address, closure);
+    if (graph.snapshot.useOf(piece) == Use::Free || graph.isDead(piece))
+      return Fate::Freed;
+    return Fate::Alive;
+  };
+  Findings result{.coverage = graph.snapshot.coverage};
+  std::map<std::tuple<std::string, uint32_t, std::string, std::string>, Finding> grouped;
+  for (auto [index, instance] : llvm::enumerate(instances)) {
+    space.progress("Checking captures", index, instances.size());
+    std::optional<Slot> slot = slotOf(space, instance);
+    Reader reader(space.memory(), {.depth = 1, .stringLength = 0});
+    Value value = slot ? decode(*slot, reader) : Value();
+    if (!value.closure)
+      continue;
+    for (Finding &finding : markDeadCaptures(value, exactFate)) {
+      finding.example = Instance{nullptr, instance.slot, value.closure->context ? value.closure->context->address : 0}.listed();
+      auto [entry, isNew] = grouped.try_emplace({finding.function.file, finding.function.line, finding.kind, finding.capture}, finding);
+      entry->second.count += !isNew;
+    }
+  }
+  llvm::append_range(result.findings, llvm::make_second_range(grouped));
+  return result;
+}
+
+} // namespace closure::heap

@@ -1,0 +1,230 @@
+#include "heap/cycles.h"
+
+#include "core/error.h"
+#include "heap/components.h"
+#include "heap/reach.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace closure::heap {
+namespace {
+
+using Members = llvm::ArrayRef<NodeId>;
+using Contains = llvm::function_ref<bool(NodeId)>;
+
+/// Finds a short cycle through any edge of one component, in time that follows its length. It keeps
+/// the shortest ways from one member to all others and back, and walks both until they meet.
+class CycleTracer {
+public:
+  CycleTracer(const Graph &graph, Members members, Contains contains) {
+    for (auto [index, member] : llvm::enumerate(members))
+      local[member] = index;
+    std::vector<std::vector<uint32_t>> outgoing(members.size());
+    std::vector<std::vector<uint32_t>> incoming(members.size());
+    for (auto [index, member] : llvm::enumerate(members)) {
+      for (const Edge &edge : graph.edgesOf(member)) {
+        if (edge.isGuess || !contains(edge.target))
+          continue;
+        outgoing[index].push_back(links.size());
+        incoming[local[edge.target]].push_back(links.size());
+        links.push_back({member, edge.target, &edge});
+      }
+    }
+    fromRoot = shortestWays(outgoing, &Link::to);
+    toRoot = shortestWays(incoming, &Link::from);
+    marks.resize(members.size());
+  }
+
+  void cycleThrough(const Link &closing, std::vector<Link> &cycle) {
+    ++round;
+    std::vector<Link> backwards;
+    cycle = {closing};
+    uint32_t ahead = local[closing.to];
+    uint32_t behind = local[closing.from];
+    marks[behind] = {round, false, 0};
+    std::optional<uint32_t> met = arrive(ahead, true, 1);
+    while (!met) {
+      if (ahead != 0) {
+        cycle.push_back(links[toRoot[ahead]]);
+        met = arrive(ahead = local[cycle.back().to], true, cycle.size());
+      }
+      if (!met && behind != 0) {
+        backwards.push_back(links[fromRoot[behind]]);
+        met = arrive(behind = local[backwards.back().from], false, backwards.size());
+      }
+    }
+    const Mark &first = marks[*met];
+    (first.isAhead ? cycle : backwards).resize(first.length);
+    llvm::append_range(cycle, llvm::reverse(backwards));
+  }
+
+  std::vector<Link> links;
+
+private:
+  struct Mark {
+    uint32_t round = 0;
+    bool isAhead = false;
+    size_t length = 0;
+  };
+
+  /// The node, if the other walk has been there.
+  std::optional<uint32_t> arrive(uint32_t node, bool isAhead, size_t length) {
+    if (marks[node].round == round)
+      return node;
+    marks[node] = {round, isAhead, length};
+    return std::nullopt;
+  }
+
+  /// For each member, the link by which a search from the first member reaches it.
+  std::vector<uint32_t> shortestWays(const std::vector<std::vector<uint32_t>> &adjacent, NodeId Link::*end) {
+    std::vector<uint32_t> ways(adjacent.size(), UINT32_MAX);
+    std::vector<uint32_t> queue{0};
+    for (size_t next = 0; next < queue.size(); ++next) {
+      for (uint32_t link : adjacent[queue[next]]) {
+        if (uint32_t node = local[links[link].*end]; node != 0 && ways[node] == UINT32_MAX) {
+          ways[node] = link;
+          queue.push_back(node);
+        }
+      }
+    }
+    return ways;
+  }
+
+  llvm::DenseMap<NodeId, uint32_t> local;
+  std::vector<uint32_t> fromRoot;
+  std::vector<uint32_t> toRoot;
+  std::vector<Mark> marks;
+  uint32_t round = 0;
+};
+
+class CycleFinder {
+public:
+  explicit CycleFinder(AddressSpace &space)
+      : graph(space, {}), accounts(graph), isCounted(graph.size()), isCovered(graph.edgeCount()),
+        budget((16 * uint64_t{graph.edgeCount()}) + (1 << 20)) {}
+
+  Cycles find() {
+    forEachCyclicComponent(graph, [&](Members members, Contains contains) { addComponent(members, contains); });
+    std::vector<Shape *> found;
+    for (auto &[key, shape] : shapes)
+      found.push_back(&shape);
+    std::ranges::sort(found, std::greater(), [](const Shape *shape) {
+      return std::tuple(shape->cycle.isLeaked, shape->cycle.bytes, shape->cycle.count, ~shape->example[0].from);
+    });
+    Cycles result{.coverage = graph.snapshot.coverage};
+    constexpr size_t maxShapes = 1000;
+    if (found.size() > maxShapes)
+      result.coverage.addGap(format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(), maxShapes));
+    if (budget == 0)
+      result.coverage.addGap("one group of objects has too many long cycles to list them all");
+    for (Shape *shape : llvm::ArrayRef(found).take_front(maxShapes))
+      result.cycles.push_back(named(*shape));
+    return result;
+  }
+
+private:
+  struct Shape {
+    Cycle cycle;
+    std::vector<Link> example;
+  };
+
+  void addComponent(Members members, Contains contains) {
+    // Most components are one plain ring, with one way out of each member.
+    cycle.clear();
+    size_t closures = 0;
+    size_t inner = 0;
+    for (NodeId member : members) {
+      for (const Edge &edge : graph.edgesOf(member)) {
+        if (edge.isGuess || !contains(edge.target))
+          continue;
+        closures += edge.passesClosure;
+        if (++inner <= members.size())
+          cycle.push_back({member, edge.target, &edge});
+      }
+    }
+    if (closures == 0)
+      return;
+    bool leaked = isLeaked(members);
+    // The members are in the order in which the search met them, which for a ring is its own.
+    if (inner == members.size())
+      return addCycle(leaked);
+    CycleTracer tracer(graph, members, contains);
+    for (const Link &link : tracer.links) {
+      if (!link.edge->passesClosure || isCovered[graph.indexOf(*link.edge)] || budget == 0)
+        continue;
+      tracer.cycleThrough(link, cycle);
+      budget -= std::min<uint64_t>(budget, cycle.size());
+      addCycle(leaked);
+    }
+  }
+
+  bool isLeaked(Members members) {
+    if (llvm::all_of(members, [&](NodeId member) { return graph.isCounted(member); }))
+      return accounts.isLeaked(members[0]);
+    // Without a count, only the lack of any pointer from the roots is evidence.
+    if (!reach)
+      reach.emplace(graph, accounts);
+    return llvm::none_of(members, [&](NodeId member) { return reach->reaches(member) || accounts.heldFromOutside(member) > 0; });
+  }
+
+  void addCycle(bool leaked) {
+    // A sum over neighbouring pairs is the same from wherever the cycle is entered.
+    uint64_t key = leaked;
+    uint64_t previous = cycle.back().edge->label;
+    uint64_t bytes = 0;
+    for (const Link &link : cycle) {
+      uint64_t pair = (std::exchange(previous, uint64_t{link.edge->label}) << 32 | link.edge->label) * 0x9e37'79b9'7f4a'7c15;
+      key += (pair ^ pair >> 29) * 0xbf58'476d'1ce4'e5b9 << 1;
+      isCovered[graph.indexOf(*link.edge)] = true;
+      bytes += isCounted[link.from] ? 0 : graph.bytesOf(link.from);
+      isCounted[link.from] = true;
+    }
+    Shape &shape = shapes[key & INT64_MAX];
+    if (shape.cycle.count++ == 0)
+      shape.example = cycle;
+    shape.cycle.bytes += bytes;
+    shape.cycle.isLeaked = leaked;
+  }
+
+  /// Starts at an object that a closure captures, so that each closure is named by what leads to it.
+  Cycle named(Shape &shape) const {
+    std::vector<Link> &links = shape.example;
+    auto merit = [&](size_t index) {
+      const ObjectKind &kind = *graph.kindOf(links[index].from);
+      const Link &before = links[(index + links.size() - 1) % links.size()];
+      bool isOwn = !kind.belongsToClosure && !kind.site;
+      bool followsCapture = before.edge->passesClosure || graph.kindOf(before.from)->belongsToClosure;
+      return std::tuple(isOwn, isOwn ? followsCapture : !before.edge->passesClosure, kind.size != 0);
+    };
+    size_t best = 0;
+    for (size_t index = 1; index < links.size(); ++index)
+      best = merit(index) > merit(best) ? index : best;
+    std::rotate(links.begin(), links.begin() + static_cast<ptrdiff_t>(best), links.end());
+    Chain chain = nameChain(graph, links);
+    // The capture that closes the cycle already names a box that it starts from.
+    if (chain.steps.size() > 1 && chain.steps[0].type == "box") {
+      chain.steps.back().via += chain.steps[0].via;
+      chain.steps.erase(chain.steps.begin());
+      chain.breakAt = chain.breakAt ? std::optional(*chain.breakAt - 1) : std::nullopt;
+    }
+    shape.cycle.steps = std::move(chain.steps);
+    shape.cycle.breakAt = chain.breakAt;
+    return std::move(shape.cycle);
+  }
+
+  Graph graph;
+  Accounts accounts;
+  std::optional<Reach> reach;
+  /// Each object's bytes count towards one cycle only.
+  std::vector<bool> isCounted;
+  std::vector<bool> isCovered;
+  uint64_t budget;
+  std::vector<Link> cycle;
+  llvm::MapVector<uint64_t, Shape> shapes;
+};
+
+} // namespace
+
+Cycles findCycles(AddressSpace &space) { return CycleFinder(space).find(); }
+
+} // namespace closure::heap

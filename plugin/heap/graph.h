@@ -1,0 +1,111 @@
+// The objects of a process and the references between them. What an object owns outright, such as
+// a vector's buffer, is part of its node.
+#pragma once
+
+#include "heap/results.h"
+#include "heap/walker.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseSet.h>
+
+#include <deque>
+#include <map>
+#include <set>
+
+namespace closure::heap {
+
+struct Edge {
+  NodeId target;
+  /// The same for the same field of the same type, and through the same closure.
+  uint32_t label : 30;
+  uint32_t passesClosure : 1;
+  /// Not a counted reference for certain: a raw pointer, or found among untyped words.
+  uint32_t isGuess : 1;
+
+  static uint32_t labelOf(uint32_t way, const Site *through) { return mixLabel(way, through) >> 2; }
+};
+
+struct Instance {
+  const Site *site;
+  /// Where the closure value is stored. Zero if only its context was found.
+  Address slot;
+  Address context = 0;
+  uint64_t bytes = 0;
+
+  Listed listed() const { return {site ? site->function : Function(), slot ? std::optional(slot) : std::nullopt, context, bytes}; }
+};
+
+struct GraphOptions {
+  bool keepsEdges = true;
+  bool checks = false;
+  /// Called once for each live closure.
+  std::function<void(const Instance &)> onClosure;
+};
+
+class Graph {
+public:
+  Graph(AddressSpace &space, const GraphOptions &options);
+
+  /// The snapshot's pieces come first, then the variables.
+  NodeId size() const { return nodes.size(); }
+  bool isVariable(NodeId node) const { return node >= snapshot.size() && node != noNode; }
+  const RootVariable &variableOf(NodeId node) const { return variables[node - snapshot.size()]; }
+
+  llvm::ArrayRef<Edge> edgesOf(NodeId node) const { return {edges.data() + (nodes[node].edgeCount ? nodes[node].firstEdge : 0), nodes[node].edgeCount}; }
+  size_t edgeCount() const { return edges.size(); }
+  size_t indexOf(const Edge &edge) const { return &edge - edges.data(); }
+
+  /// Null for a piece that is not an object of a known type.
+  const ObjectKind *kindOf(NodeId node) const { return kinds[nodes[node].kind]; }
+  /// The kind of the live counted object that starts at `address`, or null.
+  const ObjectKind *countedKindAt(Address address) const;
+  bool isCounted(NodeId node) const { return nodes[node].role == Role::Counted; }
+  bool isDead(NodeId node) const { return nodes[node].role == Role::Dead; }
+  uint64_t strongCount(NodeId node) const { return nodes[node].strong; }
+  uint64_t bytesOf(NodeId node) const { return nodes[node].bytes; }
+
+  /// The node that the piece is a part of, which may be itself.
+  NodeId ownerOf(NodeId node) const { return nodes[node].role == Role::Owned ? nodes[node].firstEdge : node; }
+  /// The variable or the owner of the allocation at `address`, or the piece that it lies in.
+  NodeId holderOf(Address address) const;
+
+  /// The words of a piece that have no known type.
+  std::vector<AddressRange> untypedRanges(NodeId piece) const;
+  bool hasUntypedWords(NodeId piece) const { return nodes[piece].isPartial || nodes[piece].role == Role::Untyped; }
+  Storage storageAt(Address address) const;
+
+  AddressSpace &space;
+  Snapshot snapshot;
+  /// Closure values that may have a dead capture, and the captures of others that may.
+  std::set<Address> suspectSlots;
+  llvm::DenseSet<Address> suspectContexts;
+
+private:
+  class Builder;
+
+  enum class Role : uint8_t { Untyped, Counted, Uncounted, Dead, Owned, Variable };
+
+  struct Vertex {
+    /// For an owned piece, its owner.
+    uint32_t firstEdge = 0;
+    uint32_t edgeCount = 0;
+    uint32_t strong = 0;
+    uint32_t bytes = 0;
+    uint32_t kind : 24 = 0;
+    Role role : 7 = Role::Untyped;
+    bool isPartial : 1 = false;
+    /// The first closure that was seen to use it as its context, counting from 1.
+    uint32_t site = 0;
+  };
+
+  std::vector<Vertex> nodes;
+  std::vector<Edge> edges;
+  std::vector<const ObjectKind *> kinds{nullptr};
+  /// For allocations whose type only a pointer to them gave.
+  std::deque<ObjectKind> pointedKinds;
+  std::vector<RootVariable> variables;
+  /// The variables in memory, by their end.
+  std::map<Address, NodeId> variableEnds;
+};
+
+} // namespace closure::heap

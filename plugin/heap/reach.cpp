@@ -1,0 +1,169 @@
+#include "heap/reach.h"
+
+namespace closure::heap {
+
+Accounts::Accounts(const Graph &graph) : graph(graph), outside(graph.size()), isHeld(graph.size()) {
+  for (NodeId node = 0; node < graph.size(); ++node)
+    outside[node] = graph.isCounted(node) ? graph.strongCount(node) : 0;
+  for (NodeId node = 0; node < graph.size(); ++node) {
+    for (const Edge &edge : graph.edgesOf(node)) {
+      if (edge.isGuess)
+        continue;
+      if (graph.isVariable(node))
+        ++byVariables[edge.target];
+      else
+        outside[edge.target] -= outside[edge.target] > 0;
+    }
+  }
+  std::vector<NodeId> pending;
+  for (NodeId seed = 0; seed < graph.size(); ++seed) {
+    // Nothing tells whether an object without a count is held, so it is taken to be.
+    if (isHeld[seed] || (graph.isCounted(seed) && outside[seed] == 0))
+      continue;
+    isHeld[seed] = true;
+    for (pending = {seed}; !pending.empty();) {
+      NodeId node = pending.back();
+      pending.pop_back();
+      for (const Edge &edge : graph.edgesOf(node)) {
+        if (!edge.isGuess && !isHeld[edge.target]) {
+          isHeld[edge.target] = true;
+          pending.push_back(edge.target);
+        }
+      }
+    }
+  }
+}
+
+Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t wanted)
+    : graph(graph), accounts(accounts), goal(goal), wanted(wanted), parents(graph.size(), noNode) {
+  const Snapshot &snapshot = graph.snapshot;
+  for (NodeId node = snapshot.size(); node < graph.size(); ++node)
+    start(node);
+  spread(false);
+  if (isDone())
+    return;
+
+  size_t certain = queue.size();
+  for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
+    if (graph.ownerOf(piece) != piece && graph.hasUntypedWords(piece))
+      partlyTyped.emplace(graph.ownerOf(piece), piece);
+    if (graph.isCounted(piece) && graph.kindOf(piece)->describeAsRoot && piece != goal)
+      start(piece);
+  }
+  // Tasks come first: a path from one says more than the runtime's own path to it.
+  std::rotate(queue.begin(), queue.begin() + static_cast<ptrdiff_t>(certain), queue.end());
+  next = 0;
+  spread(true);
+  startFromOutside(true);
+  registers = isDone() ? std::vector<RootRegister>() : graph.space.registers();
+  for (auto [index, held] : llvm::enumerate(registers))
+    if (NodeId target = guessedTarget(held.value); target != noNode)
+      follow(graph.size() + index, target, true);
+  spread(true);
+  startFromOutside(false);
+}
+
+void Reach::start(NodeId node) {
+  parents[node] = node;
+  queue.push_back(node);
+}
+
+void Reach::startFromOutside(bool inFilesAndStacks) {
+  const Snapshot &snapshot = graph.snapshot;
+  for (NodeId piece = 0; piece < snapshot.size() && !isDone(); ++piece)
+    if (Address address = snapshot.startOf(piece);
+        snapshot.useOf(piece) == Use::Outside && (snapshot.isInImage(address) || snapshot.threadAt(address)) == inFilesAndStacks)
+      start(piece);
+  spread(true);
+}
+
+void Reach::follow(NodeId from, NodeId to, bool isGuess) {
+  if (isGuess && graph.isCounted(to) && accounts.unexplained(to) <= (to == goal ? guessedArrivals : 0))
+    return;
+  if (to != goal) {
+    if (!reaches(to)) {
+      parents[to] = from;
+      queue.push_back(to);
+    }
+  } else if (!isDone() && !llvm::is_contained(arrivals, from)) {
+    arrivals.push_back(from);
+    guessedArrivals += isGuess;
+  }
+}
+
+void Reach::spread(bool guesses) {
+  constexpr size_t progressInterval = 1 << 16;
+  for (; next < queue.size() && !isDone(); ++next) {
+    if (next % progressInterval == 0)
+      graph.space.progress("Searching from the roots", next, graph.size());
+    NodeId node = queue[next];
+    for (const Edge &edge : graph.edgesOf(node))
+      if (guesses || !edge.isGuess)
+        follow(node, graph.ownerOf(edge.target), edge.isGuess);
+    if (guesses)
+      forEachGuess(node, [&](Address, NodeId target) { follow(node, target, true); });
+  }
+}
+
+NodeId Reach::guessedTarget(uint64_t word) const {
+  const Snapshot &snapshot = graph.snapshot;
+  Address address = word & addressBits;
+  NodeId piece = snapshot.nodeAt(address);
+  // The allocator's own pointers lead to the last word of the allocation before.
+  if (piece == noNode || snapshot.useOf(piece) != Use::Live || graph.isDead(piece) ||
+      address + ChunkHeader::overhead >= snapshot.startOf(piece + 1))
+    return noNode;
+  return graph.ownerOf(piece);
+}
+
+void Reach::forEachGuess(NodeId node, llvm::function_ref<void(Address, NodeId)> visit) const {
+  auto search = [&](NodeId piece) {
+    if (graph.isVariable(piece) || !graph.hasUntypedWords(piece))
+      return;
+    for (AddressRange range : graph.untypedRanges(piece))
+      graph.snapshot.forEachWord(range, [&](Address slot, uint64_t word) {
+        if (NodeId target = guessedTarget(word); target != noNode && target != node)
+          visit(slot, target);
+      });
+  };
+  search(node);
+  for (auto [owner, piece] : llvm::make_range(partlyTyped.equal_range(node)))
+    search(piece);
+}
+
+Link Reach::linkBetween(NodeId from, NodeId to) const {
+  Link link{from, to};
+  for (const Edge &edge : graph.edgesOf(from))
+    if (graph.ownerOf(edge.target) == to && (!link.edge || link.edge->isGuess))
+      link.edge = &edge;
+  if (!link.edge || link.edge->isGuess)
+    forEachGuess(from, [&](Address slot, NodeId target) { link.slot = target == to && link.slot == 0 ? slot : link.slot; });
+  return link;
+}
+
+std::vector<Reach::Way> Reach::ways() const {
+  std::vector<Way> result;
+  for (NodeId holder : arrivals) {
+    Way &way = result.emplace_back();
+    NodeId node = holder;
+    for (NodeId to = goal; !isRegister(node); to = std::exchange(node, parents[node])) {
+      way.links.push_back(linkBetween(node, to));
+      if (parents[node] == node)
+        break;
+    }
+    std::ranges::reverse(way.links);
+    way.rootIsGuess = !graph.isVariable(node) || isRegister(node);
+    if (isRegister(node)) {
+      way.root = registers[node - graph.size()].root;
+    } else if (graph.isVariable(node)) {
+      way.root = graph.variableOf(node).root;
+    } else if (graph.isCounted(node)) {
+      way.root = {"task", graph.kindOf(node)->describeAsRoot(graph.snapshot.startOf(node))};
+    } else {
+      way.root = graph.space.rootAt(way.links[0].slot ? way.links[0].slot : graph.snapshot.startOf(node));
+    }
+  }
+  return result;
+}
+
+} // namespace closure::heap

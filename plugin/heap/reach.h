@@ -1,0 +1,71 @@
+// What keeps each object alive: by the evidence of reference counts, and by paths from the roots.
+#pragma once
+
+#include "heap/naming.h"
+
+namespace closure::heap {
+
+/// An object whose strong references all come from leaked objects is leaked too, whatever stale
+/// words still point to it.
+class Accounts {
+public:
+  explicit Accounts(const Graph &graph);
+
+  bool isLeaked(NodeId node) const { return graph.isCounted(node) && !isHeld[node]; }
+  /// The strong references that no object was found to hold.
+  uint32_t heldFromOutside(NodeId node) const { return outside[node]; }
+  /// Those that no variable was found to hold either.
+  uint32_t unexplained(NodeId node) const { return outside[node] - std::min(outside[node], byVariables.lookup(node)); }
+
+private:
+  const Graph &graph;
+  std::vector<uint32_t> outside;
+  llvm::DenseMap<NodeId, uint32_t> byVariables;
+  std::vector<bool> isHeld;
+};
+
+/// Searches outwards from the roots, breadth first. References that are certain are all followed
+/// before the first guess, and a guess leads only to an object with a reference to spare.
+class Reach {
+public:
+  /// The search does not go on through `goal`, and stops once it has `wanted` ways to it.
+  Reach(const Graph &graph, const Accounts &accounts, NodeId goal = noNode, size_t wanted = 1);
+
+  bool reaches(NodeId node) const { return parents[node] != noNode; }
+
+  struct Way {
+    Root root;
+    bool rootIsGuess = false;
+    std::vector<Link> links;
+  };
+
+  /// One for each holder of the goal that a root reaches, the most certain first.
+  std::vector<Way> ways() const;
+
+private:
+  bool isDone() const { return goal != noNode && arrivals.size() >= wanted; }
+  void start(NodeId node);
+  void spread(bool guesses);
+  void follow(NodeId from, NodeId to, bool isGuess);
+  void startFromOutside(bool inFilesAndStacks);
+  void forEachGuess(NodeId node, llvm::function_ref<void(Address slot, NodeId target)> visit) const;
+  NodeId guessedTarget(uint64_t word) const;
+  Link linkBetween(NodeId from, NodeId to) const;
+  bool isRegister(NodeId node) const { return node >= graph.size(); }
+
+  const Graph &graph;
+  const Accounts &accounts;
+  NodeId goal;
+  size_t wanted;
+  /// A root is its own parent. Registers are numbered after the graph's nodes.
+  std::vector<NodeId> parents;
+  std::vector<RootRegister> registers;
+  std::vector<NodeId> queue;
+  size_t next = 0;
+  std::vector<NodeId> arrivals;
+  uint32_t guessedArrivals = 0;
+  /// The owned pieces of each node that have untyped words.
+  std::multimap<NodeId, NodeId> partlyTyped;
+};
+
+} // namespace closure::heap

@@ -1,0 +1,101 @@
+#include "heap/walker.h"
+
+#include "core/error.h"
+
+namespace closure::heap {
+
+AddressRange Walker::allocationAt(Address address) {
+  NodeId node = snapshot.nodeAt(address);
+  return node != noNode && snapshot.useOf(node) == Use::Live ? snapshot.rangeOf(node) : AddressRange();
+}
+
+void Walker::visit(const References &references, Address address) {
+  // A list of unique pointers is as deep as it is long.
+  constexpr unsigned maxDepth = 32;
+  if (depth == maxDepth) {
+    deferred.push_back({&references, address, position});
+    lastDeferredTrail = std::max(lastDeferredTrail, position.trail);
+    return;
+  }
+  if (references.isPartial)
+    partlyTyped(address);
+  ++depth;
+  Position outer = position;
+  for (const References::Entry &entry : references.entries) {
+    position.label = mixLabel(outer.label, &entry);
+    if (keepsTrail)
+      position.trail = extendTrail({.name = &entry.name});
+    Address slot = address + entry.offset;
+    if (entry.kind == References::Kind::Strong) {
+      strong(slot, pointer(slot));
+    } else if (entry.kind == References::Kind::Borrowed) {
+      borrowed(slot, word(slot), entry.pointee);
+    } else {
+      try {
+        entry.trace(slot, *this);
+      } catch (const Error &) {
+        partlyTyped(slot);
+      }
+    }
+    position = outer;
+  }
+  --depth;
+}
+
+void Walker::visitAfter(const Turn &turn, const References &references, Address address) {
+  Position outer = position;
+  if (turn.site)
+    position = {mixLabel(outer.label, turn.site), outer.trail, turn.context};
+  if (keepsTrail)
+    position.trail = extendTrail(turn);
+  visit(references, address);
+  position = outer;
+}
+
+void Walker::visitElement(const References &references, Address address, uint64_t index) {
+  visitAfter({.index = index}, references, address);
+}
+
+void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size, const References &captures) {
+  if (!isNewClosure(context))
+    return;
+  closureFound(site, slot, context, size);
+  visitAfter({.site = &site, .context = context}, captures, context);
+}
+
+bool Walker::foreignClosure(Address slot) {
+  if (!snapshot.isInImage(pointer(slot)))
+    return false;
+  return llvm::any_of(languages, [&](Language *language) {
+    return attempt([&] { return language->traceClosure(slot, *this); }) == true;
+  });
+}
+
+void Walker::finishDeferred() {
+  while (!deferred.empty()) {
+    Deferred next = deferred.back();
+    deferred.pop_back();
+    position = next.position;
+    visit(*next.references, next.address);
+  }
+  position = {};
+}
+
+void Walker::walk(const References &references, Address address, Storage storage) {
+  where = storage;
+  visit(references, address);
+  finishDeferred();
+}
+
+void Walker::search(AddressRange range, Storage storage) {
+  where = storage;
+  isGuessing = true;
+  snapshot.forEachWord(range, [&](Address slot, uint64_t) {
+    searchedSlot = slot;
+    if (foreignClosure(slot))
+      finishDeferred();
+  });
+  isGuessing = false;
+}
+
+} // namespace closure::heap

@@ -1,0 +1,84 @@
+// Follows compiled references through one object and all that it owns. What is done with each
+// reference is left to the subclass: building the graph, or naming one edge of it.
+#pragma once
+
+#include "heap/snapshot.h"
+
+namespace closure::heap {
+
+class Walker : public Tracer {
+public:
+  Walker(const Snapshot &snapshot, std::vector<Language *> languages) : snapshot(snapshot), languages(std::move(languages)) {}
+
+  uint64_t word(Address slot) final { return snapshot.word(slot); }
+  AddressRange allocationAt(Address address) final;
+  Storage storage() final { return where; }
+  void visit(const References &references, Address address) final;
+  void visitElement(const References &references, Address address, uint64_t index) final;
+  void ownedClosure(const Site &site, Address slot, Address context, uint64_t size, const References &captures) final;
+  bool foreignClosure(Address slot) final;
+
+protected:
+  /// How the current value was reached within its object.
+  struct Position {
+    /// A hash of the entries and closures on the way. It is the same for all elements of a collection.
+    uint32_t label = 0;
+    /// The subclass's own record of the way, if it keeps one.
+    uint32_t trail = 0;
+    /// The captures of the innermost closure on the way, or zero.
+    Address context = 0;
+  };
+
+  /// One step within an object. Only one of the members is set, but for a closure's context.
+  struct Turn {
+    const std::string *name = nullptr;
+    std::optional<uint64_t> index;
+    const Site *site = nullptr;
+    Address context = 0;
+  };
+
+  void walk(const References &references, Address address, Storage storage);
+  /// Looks for closures among words of no known type.
+  void search(AddressRange range, Storage storage);
+
+  /// Called only if `keepsTrail`. Gives the trail that has this turn added to the current one.
+  virtual uint32_t extendTrail(const Turn & /*turn*/) { return 0; }
+  virtual void borrowed(Address slot, Address target, const Type *pointee) = 0;
+  virtual void closureFound(const Site & /*site*/, Address /*slot*/, Address /*context*/, uint64_t /*size*/) {}
+  /// Whether the closure whose captures are at `context` has not been met before. A search of
+  /// partly typed memory meets again what its typed part holds, and several words of one closure.
+  virtual bool isNewClosure(Address /*context*/) { return true; }
+  /// A value that was visited has bytes of no known type.
+  virtual void partlyTyped(Address /*address*/) {}
+
+  const Snapshot &snapshot;
+  std::vector<Language *> languages;
+  Position position;
+  bool keepsTrail = false;
+  /// The current value was recognised among untyped words, and may be a stale copy.
+  bool isGuessing = false;
+  Address searchedSlot = 0;
+  /// Trails up to this one are still needed, by values that wait to be visited.
+  uint32_t lastDeferredTrail = 0;
+
+private:
+  struct Deferred {
+    const References *references;
+    Address address;
+    Position position;
+  };
+
+  void visitAfter(const Turn &turn, const References &references, Address address);
+  void finishDeferred();
+
+  Storage where = Storage::Heap;
+  unsigned depth = 0;
+  std::vector<Deferred> deferred;
+};
+
+/// Mixes something's identity into a label.
+inline uint32_t mixLabel(uint32_t label, const void *identity) {
+  return ((label + reinterpret_cast<uintptr_t>(identity)) * 0x9e37'79b9'7f4a'7c15) >> 32;
+}
+
+} // namespace closure::heap

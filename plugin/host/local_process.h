@@ -1,0 +1,28 @@
+// A process on this machine, whose memory can be read without a round trip to the debug server.
+#pragma once
+
+#include "core/address.h"
+
+#include <lldb/API/SBProcess.h>
+
+#include <optional>
+#include <span>
+
+namespace closure {
+
+class LocalProcess {
+public:
+  /// A remote process's number, or a core's, may be that of some unrelated process here. So this
+  /// gives one only if a child of ours is tracing it, and the system lets us read it.
+  static std::optional<LocalProcess> of(lldb::SBProcess &process);
+
+  /// Any thread may call this. Returns how much of the buffer was filled.
+  size_t read(Address address, std::span<uint8_t> buffer) const;
+
+private:
+  explicit LocalProcess(int id) : id(id) {}
+
+  int id;
+};
+
+} // namespace closure

@@ -1,0 +1,188 @@
+#include "swift/heap_objects.h"
+
+#include "swift/collection_storage.h"
+#include "swift/context.h"
+#include "swift/library_objects.h"
+#include "swift/runtime.h"
+#include "swift/thunks.h"
+#include "swift/types.h"
+
+namespace closure::swift {
+namespace {
+
+std::optional<uint64_t> strongCountOf(Address object, Tracer &tracer) {
+  RefCountWord word{tracer.word(object + wordSize)};
+  if (word.hasSideTable()) {
+    if (tracer.word(word.sideTable()) != object)
+      return std::nullopt;
+    word = {tracer.word(word.sideTable() + offsetof(SideTable, counts))};
+  }
+  if (word.isImmortal())
+    return UINT32_MAX;
+  if (field<63, 1>(word.bits) || word.rawUnowned() == 0)
+    return std::nullopt;
+  return word.isDeiniting() ? 0 : word.strong();
+}
+
+void describeClass(Runtime &runtime, Address address, const HeapMetadata &metadata, ObjectKind &kind) {
+  if (TypeRef collection = collectionStoredIn(runtime, *metadata.type)) {
+    kind.type = collection->name();
+    listStorageReferences(*collection, kind.references);
+    return;
+  }
+  const ClassLayout &layout = classLayoutOf(runtime, address);
+  kind.type = metadata.type->name();
+  // A string's text follows its fields, and is no reference.
+  if (metadata.type->id.nominal->module != "Swift" || kind.type != "__StringStorage")
+    kind.size = *metadata.size;
+  includeFields(kind.references, layout.fields);
+  kind.references.isPartial |= !layout.missing.empty() || !layout.internals.empty();
+  addLibraryReferences(runtime, layout, kind.references);
+}
+
+void describeContext(Runtime &runtime, const HeapObject &context, ObjectKind &kind) {
+  kind.belongsToClosure = true;
+  if (context.metadata->kind == MetadataKind::GenericBox) {
+    kind.size = *context.metadata->size;
+    kind.references.include(context.metadata->type->references(), runtime.memory.read<LocalMetadata>(*context.object.metadata).firstOffset, "#0");
+    return;
+  }
+  std::optional<ContextLayout> layout = attempt([&] { return contextLayoutOf(runtime, context); });
+  if (!layout) {
+    kind.type = "context";
+    kind.references.isPartial = true;
+    return;
+  }
+  kind.isContext = !layout->mayBeBox();
+  kind.type = kind.isContext ? "context" : "";
+  kind.size = layout->size.value_or(0);
+  includeFields(kind.references, layout->slots);
+}
+
+void describeErrorBox(Runtime &runtime, ObjectKind &kind) {
+  kind.type = "any Error";
+  kind.references.addCustom([&runtime](Address box, Tracer &tracer) {
+    TypeRef type = typeOfMetadata(runtime, tracer.word(box + headerSize));
+    tracer.visit(type->references(), box + alignUp(headerSize + (2 * wordSize), type->layout().alignment));
+  });
+}
+
+/// The words that tell one generic context's arguments from another's.
+std::vector<Address> genericWords(const CaptureDescriptor &descriptor, Address context, Tracer &tracer) {
+  std::vector<Address> words{tracer.word(context)};
+  for (uint64_t index = 0; index < descriptor.bindings; ++index)
+    words.push_back(tracer.word(context + headerSize + (index * wordSize)));
+  return words;
+}
+
+std::string adviceFor(const Code &code, const std::string &capture, std::optional<Mode> mode) {
+  if (code.isBoundMethod())
+    return "use { [weak self] in self?.method() } for the method that is passed";
+  if (capture.starts_with("#"))
+    return "capture the object weakly";
+  if (mode == Mode::Strong)
+    return format("[weak {0}]", capture);
+  if (mode == Mode::Box)
+    return format("clear `{0}` when it is done with, which releases the closure", capture);
+  return format("do not capture `{0}`, but [weak] the object in it", capture);
+}
+
+const Site &siteOf(Runtime &runtime, const Code &code) {
+  return cached(runtime.sites, &code, [&] {
+    return Site{code.function, [&code](const std::string &capture, std::optional<Mode> mode) { return adviceFor(code, capture, mode); }};
+  });
+}
+
+bool startsLongChain(Runtime &runtime, Address slot, Tracer &tracer) {
+  for (uint64_t length = 0; length < Closure::longChain; ++length) {
+    const Code &code = codeAt(runtime, tracer.word(slot));
+    if (!code.isThunk || code.hasLeadingWords)
+      return false;
+    slot = tracer.word(slot + wordSize) + headerSize;
+  }
+  return true;
+}
+
+} // namespace
+
+void includeFields(References &references, const std::vector<Field> &fields) {
+  for (const Field &member : fields) {
+    if (member.offset)
+      references.include(member.type->references(), *member.offset, member.name);
+    else
+      references.isPartial = true;
+  }
+}
+
+bool mayBeObject(Program &program, Address address, Tracer &tracer) {
+  // All heap metadata has its destroying function two words in front of it.
+  Address metadata = tracer.word(address);
+  return program.imageAt(tracer.word(metadata - (2 * wordSize))) ||
+         (program.imageAt(metadata) && program.memory.tryRead<Address>(metadata - (2 * wordSize)).value_or(0) >= leastValidPointer);
+}
+
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
+  Address first = tracer.word(address);
+  HeapObject object{{.address = address, .metadata = first}, &heapMetadataAt(runtime, first)};
+  const HeapMetadata &metadata = *object.metadata;
+  std::vector<Address> key{first};
+  bool varies = false;
+  if (metadata.captureDescriptor != 0) {
+    const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] { return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor); });
+    varies = !descriptor.sources.empty();
+    key = genericWords(descriptor, address, tracer);
+    // An argument that comes from a captured object is found only by laying the context out.
+    if (llvm::any_of(descriptor.sources, [](const auto &source) { return !source.path.starts_with("B"); }))
+      for (const Types &level : contextLayoutOf(runtime, object).bindings)
+        for (TypeRef type : level)
+          key.push_back(reinterpret_cast<uintptr_t>(type));
+  }
+  return &cached(runtime.objectKinds, key, [&] {
+    ObjectKind kind{.strongCount = strongCountOf, .varies = varies};
+    if (metadata.isClass())
+      describeClass(runtime, first, metadata, kind);
+    else if (metadata.isContextOrBox())
+      describeContext(runtime, object, kind);
+    else if (metadata.kind == MetadataKind::ErrorBox)
+      describeErrorBox(runtime, kind);
+    else
+      describeTask(runtime, kind);
+    return kind;
+  });
+}
+
+void traceFunction(Runtime &runtime, Address slot, Tracer &tracer) {
+  Address function = field<0, 56>(tracer.word(slot));
+  Address context = tracer.pointer(slot + wordSize);
+  if (function < leastValidPointer || context == 0)
+    return;
+  const Code &code = codeAt(runtime, function);
+  tracer.sharedClosure(code.isThunk ? nullptr : &siteOf(runtime, code), slot, context);
+  if (code.isThunk && tracer.isChecking() && startsLongChain(runtime, slot, tracer))
+    tracer.suspectClosure(slot);
+}
+
+bool traceUntypedFunction(Runtime &runtime, Address slot, Tracer &tracer) {
+  Address context = tracer.word(slot + wordSize);
+  const ObjectKind *kind = tracer.kindAt(context);
+  // On a stack, a live object next to a function is no evidence that a closure still joins them.
+  if (!kind || kind->site || (!kind->belongsToClosure && tracer.storage() == Storage::Stack))
+    return false;
+  Address function = tracer.word(slot);
+  bool fits = cached(runtime.plausibleClosures, {function, kind}, [&] {
+    const Code *code = tryCodeAt(runtime, function);
+    if (!code || !code->isForwarder)
+      return false;
+    // Without a symbol, a return address would pass for a closure's function.
+    if (!code->entity && !code->isThunk)
+      return kind->belongsToClosure && tracer.storage() != Storage::Stack;
+    std::vector<Slot> captures = capturesOf(runtime, *code, context).slots;
+    return !code->body || code->isOptimised || code->isAutoclosure() ||
+           llvm::any_of(captures, [](const Slot &capture) { return !capture.name.starts_with("#"); });
+  });
+  if (fits)
+    traceFunction(runtime, slot, tracer);
+  return fits;
+}
+
+} // namespace closure::swift
