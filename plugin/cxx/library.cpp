@@ -28,7 +28,7 @@ Node stringNode(const CxxType &type, const Place &place, Reader &reader) {
   uint64_t width = characterWidth(type);
   StringStorage storage = readString(reader.memory, place, type.library(), width);
   Node node = textNode(reader, storage.text, storage.length, width);
-  node.explain = [=, head = node.value.head](Sketch &sketch) {
+  node.explain = [=, &type, head = node.value.head](Sketch &sketch) {
     sketch.part(place, type.extent().size, "string", head);
     if (!storage.buffer)
       return;
