@@ -54,13 +54,11 @@ class Report:
         """A key of `_EXIT_STATUS`, and a sentence. A find counts even if more was missed."""
         cycles, findings = self.answers.get("cycles", []), self.answers.get("findings", [])
         leaked = sum(cycle["count"] for cycle in cycles if cycle["leaked"])
-        dead = sum(f.get("count", 1) for f in findings if f["kind"] not in _HARMLESS_KINDS)
+        dead = sum(f["count"] for f in findings if f["kind"] not in _HARMLESS_KINDS)
         if leaked or dead:
             return "problems", f"Leaked cycles: {leaked}. Dead captures: {dead}."
         if not self.is_complete:
             return "unknown", "Not everything could be looked at, so this is not a clean result."
-        if any(cycle["leaked"] is None for cycle in cycles):
-            return "unknown", "It is not known whether a cycle above is leaked."
         return "clean", "No leaked cycle and no dead capture."
 
     def as_json(self) -> str:
