@@ -85,24 +85,13 @@ std::optional<Signature> blockSignature(Die function) {
 
 /// What a block was made from: a Swift closure, or the block that Dispatch put in a work item.
 std::optional<Slot> wrappedBy(Runtime &runtime, const Block &block) {
-  constexpr uint64_t dispatchMagic = 0xD159B10C;
-  constexpr uint64_t dispatchBlockOffset = 40;
-  Address captures = block.object.address + sizeof(BlockHeader);
-  uint64_t room = *block.object.size - sizeof(BlockHeader);
-  if (room > dispatchBlockOffset && runtime.memory.word(captures) == dispatchMagic) {
-    std::optional<Block> inner =
-        readBlock(runtime.program, runtime.memory.word(captures + dispatchBlockOffset));
-    if (inner)
-      return Slot{
-          .open = [&runtime, inner](Reader &reader) { return blockNode(runtime, *inner, reader); }};
-  }
-  Image &image = *runtime.program.imageAt(block.header.invoke);
-  std::vector<Symbol> symbols = image.symbolsAt(block.header.invoke);
-  bool isSwifts = symbols.empty() ? image.section("swift5_typeref").size() > 0
-                                  : symbols[0].name.starts_with("$s");
-  if (!isSwifts || room != 2 * wordSize)
+  Address address = block.object.address;
+  if (std::optional<uint64_t> offset = dispatchedBlockOffset(runtime, block))
+    if (std::optional<Block> inner = readBlock(runtime.program, runtime.memory.word(address + *offset)))
+      return Slot{.open = [&runtime, inner](Reader &reader) { return blockNode(runtime, *inner, reader); }};
+  if (!wrapsSwiftClosure(runtime, block))
     return std::nullopt;
-  return runtime.languages.ask([&](Language &language) { return language.closureAt(captures); });
+  return runtime.languages.ask([&](Language &language) { return language.closureAt(address + sizeof(BlockHeader)); });
 }
 
 Node ownNode(Runtime &runtime, const Block &block) {
@@ -131,6 +120,20 @@ Node ownNode(Runtime &runtime, const Block &block) {
 }
 
 } // namespace
+
+std::optional<uint64_t> dispatchedBlockOffset(Runtime &runtime, const Block &block) {
+  constexpr uint64_t magic = 0xD159B10C;
+  constexpr uint64_t offset = sizeof(BlockHeader) + 40;
+  bool isDispatchs = *block.object.size > offset && runtime.memory.word(block.object.address + sizeof(BlockHeader)) == magic;
+  return isDispatchs ? std::optional(offset) : std::nullopt;
+}
+
+bool wrapsSwiftClosure(Runtime &runtime, const Block &block) {
+  Image &image = *runtime.program.imageAt(block.header.invoke);
+  std::vector<Symbol> symbols = image.symbolsAt(block.header.invoke);
+  bool isSwifts = symbols.empty() ? image.section("swift5_typeref").size() > 0 : symbols[0].name.starts_with("$s");
+  return isSwifts && *block.object.size == sizeof(BlockHeader) + (2 * wordSize);
+}
 
 Die literalParameter(Die function) {
   std::vector<Die> parameters = cxx::parametersOf(function);

@@ -1,6 +1,7 @@
 #include "blocks/language.h"
 
 #include "blocks/block.h"
+#include "blocks/heap_objects.h"
 #include "blocks/objc.h"
 #include "core/words.h"
 #include "cxx/calls.h"
@@ -89,7 +90,11 @@ public:
     return std::nullopt;
   }
 
+  const ObjectKind *kindOf(Address address, Tracer &tracer) override { return heapObjects.kindOf(address, tracer); }
+
 private:
+  HeapObjects heapObjects{runtime};
+
   std::optional<Slot> blockAt(Address address) {
     std::optional<Block> block = readBlock(runtime.program, address);
     if (!block)

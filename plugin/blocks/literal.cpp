@@ -8,11 +8,6 @@ namespace {
 /// No compiler puts more than this on a stack.
 constexpr uint64_t maxSize = uint64_t{1} << 28;
 
-/// Apple's runtime, which Swift ships, keeps a flag in the lowest bit. The older one does not.
-RefCounts countsOf(Flags flags, bool isApples) {
-  return {.strong = isApples ? field<1, 15>(flags.bits) : field<0, 16>(flags.bits)};
-}
-
 /// The first runtime that was loaded is the one that everybody calls.
 bool usesApplesRuntime(Program &program) {
   for (Image &image : program.images())
@@ -20,6 +15,12 @@ bool usesApplesRuntime(Program &program) {
         image.module().symbols().named("_Block_object_assign"))
       return image.module().symbols().named("_Block_tryRetain").has_value();
   return false;
+}
+
+} // namespace
+
+RefCounts countsOf(Flags flags, bool isApples) {
+  return {.strong = isApples ? field<1, 15>(flags.bits) : field<0, 16>(flags.bits)};
 }
 
 llvm::StringRef blockClassAt(Program &program, Address isa) {
@@ -30,8 +31,6 @@ llvm::StringRef blockClassAt(Program &program, Address isa) {
         return symbol.name.split('@').first;
   return "";
 }
-
-} // namespace
 
 std::string Flags::describe() const {
   constexpr std::array<std::pair<unsigned, const char *>, 7> names{{{23, "noescape"},

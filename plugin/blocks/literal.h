@@ -20,6 +20,12 @@ struct Flags {
   std::string describe() const;
 };
 
+/// Apple's runtime, which Swift ships, keeps a flag in the lowest bit. The older one does not.
+RefCounts countsOf(Flags flags, bool isApples);
+
+/// The name of the block class at `isa`, or empty if none is there.
+llvm::StringRef blockClassAt(Program &program, Address isa);
+
 struct BlockHeader {
   Address isa;
   Flags flags;

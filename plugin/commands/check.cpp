@@ -7,7 +7,10 @@ namespace {
 class Check final : public HeapCommand {
   std::string inspect(Session &session, Finder &) override {
     ProcessSpace space(session.debuggee());
-    return report(heap::findDeadCaptures(space, [&](Address address, const Closure &closure) { return fateOf(session.debuggee(), address, closure); }));
+    heap::Findings findings = heap::findDeadCaptures(space, [&](Address address, const Closure &closure, llvm::StringRef capture) { return fateOf(session.debuggee(), address, closure, capture); });
+    for (const heap::Finding &finding : findings.findings)
+      remember(session, finding.example);
+    return report(findings);
   }
 };
 

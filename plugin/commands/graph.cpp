@@ -69,7 +69,7 @@ class Graph final : public InspectingCommand {
       return renderDot(decode(finder.find(onlySubject()), finder.reader));
     ProcessSpace space(session.debuggee());
     if (drawsHolders)
-      return renderDot(heap::findHolders(space, finder.reader.open(finder.find(onlySubject())).value, defaultPathCount));
+      return renderDot(heap::findHolders(space, finder.goal(onlySubject()), defaultPathCount));
     return renderDot(heap::findCycles(space));
   }
 

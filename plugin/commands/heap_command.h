@@ -12,6 +12,12 @@ class HeapCommand : public InspectingCommand {
 protected:
   void declare(Options &options) override { declareJson(options); }
 
+  /// Lets --address find a closure that was listed, where memory alone would not tell its type.
+  static void remember(Session &session, const heap::Listed &listed) {
+    if (listed.type)
+      session.debuggee().listed[listed.context] = listed.type;
+  }
+
   template <class Result> std::string report(const Result &result) const {
     return print([&](Json &json) { renderHeap(json, result); }, [&](Lines &lines) { renderHeap(lines, result); });
   }

@@ -21,6 +21,8 @@ class List final : public HeapCommand {
         heap::compareWith(census, *previous);
       previous = census.groups;
     }
+    for (const heap::Listed &listed : census.instances ? *census.instances : std::vector<heap::Listed>())
+      remember(session, listed);
     return report(census);
   }
 

@@ -11,9 +11,8 @@ class Why final : public HeapCommand {
   }
 
   std::string inspect(Session &session, Finder &finder) override {
-    Value value = finder.reader.open(finder.find(onlySubject())).value;
     ProcessSpace space(session.debuggee());
-    return report(heap::findHolders(space, value, std::max(count.value_or(defaultPathCount), 1U)));
+    return report(heap::findHolders(space, finder.goal(onlySubject()), std::max(count.value_or(defaultPathCount), 1U)));
   }
 
   std::optional<uint32_t> count;

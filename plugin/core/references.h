@@ -51,6 +51,8 @@ struct Site {
   Function function;
   /// What to write so that the capture no longer keeps its object alive: `[weak self]`.
   std::function<std::string(const std::string &capture, std::optional<Mode> mode)> advice;
+  /// The type of the captures, for a closure that can also stand alone, as a lambda can.
+  const Type *type = nullptr;
 };
 
 /// What is common to all the objects of one class, context, control block or block.

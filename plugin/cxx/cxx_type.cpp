@@ -2,6 +2,7 @@
 
 #include "cxx/callables.h"
 #include "cxx/library.h"
+#include "cxx/references.h"
 #include "cxx/runtime.h"
 #include "cxx/spelling.h"
 #include "cxx/values.h"
@@ -80,6 +81,8 @@ std::string CxxType::name() const {
 Node CxxType::open(const Place &place, Reader &reader) const {
   return openValue(*this, place, reader);
 }
+
+void CxxType::listReferences(References &references) const { cxx::listReferences(*this, references); }
 
 bool CxxType::isCallable() const {
   TypeRef type = withoutReference();

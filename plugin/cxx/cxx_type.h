@@ -105,6 +105,7 @@ public:
   const Kind kind;
 
 private:
+  void listReferences(References &references) const override;
   Extent computeExtent() const;
   uint64_t classAlignment(uint64_t size) const;
 

@@ -17,6 +17,15 @@ Slot slotFor(Node node, Address address, std::string type) {
   return {.place = Place::at(address), .open = [node = std::move(node)](Reader &) { return node; }};
 }
 
+/// A global, or a function's static variable.
+Die variableAt(Image &image, FileAddress address) {
+  for (const auto &unit : image.module().debugInfo().dwarf().compile_units())
+    if (Die root = unit->getNonSkeletonUnitDIE(false))
+      if (Die variable = root.getDwarfUnit()->getVariableForAddress(static_cast<uint64_t>(address)))
+        return variable;
+  return {};
+}
+
 class CxxLanguage final : public CFamily {
 public:
   using CFamily::CFamily;
@@ -46,6 +55,23 @@ public:
 
   std::optional<Slot> called(Frame &frame, Address target) override {
     return calledValue(runtime, frame, target);
+  }
+
+  const ObjectKind *kindOf(Address address, Tracer &tracer) override { return kindOfObject(runtime, address, tracer); }
+
+  bool traceClosure(Address slot, Tracer &tracer) override { return traceUntypedWrapper(runtime, slot, tracer); }
+
+  std::optional<Slot> global(Image &image, const Symbol &symbol) override {
+    if (symbol.name.starts_with("$") || symbol.name.starts_with("_ZT") || symbol.name.starts_with("_ZG"))
+      return std::nullopt;
+    Die die = variableAt(image, symbol.address);
+    if (!die || !reads(die))
+      return std::nullopt;
+    Slot slot = variable(Scope(runtime.program, image), die);
+    std::vector<std::string> names = symbol.name.starts_with("_ZZ") ? std::vector<std::string>() : qualifiersOf(die);
+    names.push_back(slot.name);
+    slot.name = llvm::join(names, "::");
+    return slot;
   }
 
 private:

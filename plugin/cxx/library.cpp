@@ -79,28 +79,13 @@ Node optionalNode(const CxxType &type, const Place &place, Reader &reader) {
 }
 
 Node variantNode(const CxxType &type, const Place &place, Reader &reader) {
-  Slot tag = requireField(type, place, {"_M_index", "__index", "__index_"});
-  uint64_t size = tag.type->extent().size;
-  uint64_t index = tag.place.number(reader.memory, size);
-  if (size <= wordSize && index == llvm::maskTrailingOnes<uint64_t>(size * 8))
+  Slot tag = variantTag(type, place);
+  std::optional<Slot> held = variantAlternative(type, place, tag.place.number(reader.memory, tag.type->extent().size));
+  if (!held)
     return Node::leaf("valueless");
-  // Both libraries keep the alternatives in a union of the first one and a union of the rest.
-  Slot rest = requireField(type, place, {"_M_u", "__data"});
-  auto own = [&](llvm::StringRef gnu, llvm::StringRef llvm) {
-    for (const Field &field : typeIn(rest).fields())
-      if (field.name == gnu || field.name == llvm)
-        return slotOf(field, rest.place);
-    fail("this variant has no alternative {0}: it is not initialised, or is damaged", index);
-  };
-  constexpr uint64_t maxAlternatives = 4096;
-  for (uint64_t skipped = 0; skipped < std::min(index, maxAlternatives); ++skipped)
-    rest = own("_M_rest", "__tail");
-  rest = own("_M_first", "__head");
-  const CxxType &alternative =
-      type.library() == Library::Gnu ? requireArgument(typeIn(rest)) : typeIn(own("", "__value"));
-  Node node = innerNode(alternative, rest.place, reader);
+  Node node = innerNode(typeIn(*held), held->place, reader);
   if (node.value.dynamicType.empty())
-    node.value.dynamicType = alternative.name();
+    node.value.dynamicType = held->type->name();
   return node;
 }
 
@@ -218,6 +203,27 @@ std::vector<Slot> tupleElements(const CxxType &tuple, const Place &place) {
   for (auto [index, element] : llvm::enumerate(elements))
     element.name = std::to_string(index);
   return elements;
+}
+
+Slot variantTag(const CxxType &variant, const Place &place) { return requireField(variant, place, {"_M_index", "__index", "__index_"}); }
+
+std::optional<Slot> variantAlternative(const CxxType &variant, const Place &place, uint64_t index) {
+  uint64_t size = variantTag(variant, place).type->extent().size;
+  if (size <= wordSize && index == llvm::maskTrailingOnes<uint64_t>(size * 8))
+    return std::nullopt;
+  // Both libraries keep the alternatives in a union of the first one and a union of the rest.
+  Slot rest = requireField(variant, place, {"_M_u", "__data"});
+  auto own = [&](llvm::StringRef gnu, llvm::StringRef llvm) {
+    for (const Field &field : typeIn(rest).fields())
+      if (field.name == gnu || field.name == llvm)
+        return slotOf(field, rest.place);
+    fail("this variant has no alternative {0}: it is not initialised, or is damaged", index);
+  };
+  constexpr uint64_t maxAlternatives = 4096;
+  for (uint64_t skipped = 0; skipped < std::min(index, maxAlternatives); ++skipped)
+    rest = own("_M_rest", "__tail");
+  rest = own("_M_first", "__head");
+  return Slot{.type = variant.library() == Library::Gnu ? &requireArgument(typeIn(rest)) : own("", "__value").type, .place = rest.place};
 }
 
 Slot requireField(const CxxType &type, const Place &place,

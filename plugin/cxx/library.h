@@ -19,6 +19,11 @@ bool hasLibrarySize(const CxxType &type, uint64_t size);
 /// The elements of the std::tuple at `place`, named `0`, `1` and so on.
 std::vector<Slot> tupleElements(const CxxType &tuple, const Place &place);
 
+/// The number that tells which alternative a std::variant holds.
+Slot variantTag(const CxxType &variant, const Place &place);
+/// Nothing for the number of a variant without a value.
+std::optional<Slot> variantAlternative(const CxxType &variant, const Place &place, uint64_t index);
+
 /// A member by its name in libstdc++, then its names in libc++. Throws if there is none.
 Slot requireField(const CxxType &type, const Place &place,
                   std::initializer_list<const char *> names);

@@ -3,6 +3,7 @@
 
 #include "cxx/code.h"
 #include "cxx/cxx_type.h"
+#include "cxx/heap_objects.h"
 #include "cxx/wrappers.h"
 #include "debuginfo/source_language.h"
 
@@ -56,6 +57,7 @@ public:
   std::map<Address, TypeRef> vtables;
   /// The definitions of operator() in each unit that has been asked, by class.
   std::map<llvm::DWARFUnit *, std::multimap<const llvm::DWARFDebugInfoEntry *, Die>> callOperators;
+  HeapKnowledge heap;
 
 private:
   TypeRef findClassIn(Image &image, const std::string &name, llvm::StringRef identifier);

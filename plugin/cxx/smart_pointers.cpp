@@ -50,12 +50,6 @@ Node ownedNode(const CxxType &type, const Place &place, Address address, Reader 
   return node;
 }
 
-Place pointerPlace(const CxxType &type, const Place &place) {
-  // libstdc++ puts a deleter that takes room first.
-  bool isLast = type.library() == Library::Gnu && type.templateName() == "std::unique_ptr";
-  return place + (isLast && type.definition() ? type.extent().size - wordSize : 0);
-}
-
 } // namespace
 
 RefCounts readCounts(Memory &memory, Address address, Library library) {
@@ -89,6 +83,7 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
                      .isInPlace = known->isInPlace};
   TypeRef argument = block.type ? block.type->argument(0) : nullptr;
   std::optional<Field> member = argument ? block.type->findField(known->member) : std::nullopt;
+  block.memberOffset = member ? member->offset : 0;
   if (member && known->isInPlace) {
     block.pointee = argument;
     block.object = address + member->offset;
@@ -97,6 +92,12 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
     block.object = runtime.memory.word(address + member->offset);
   }
   return block;
+}
+
+Place pointerPlace(const CxxType &type, const Place &place) {
+  // libstdc++ puts a deleter that takes room first.
+  bool isLast = type.library() == Library::Gnu && type.templateName() == "std::unique_ptr";
+  return place + (isLast && type.definition() ? type.extent().size - wordSize : 0);
 }
 
 Address pointerIn(const CxxType &type, const Place &place) {

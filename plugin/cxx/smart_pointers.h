@@ -18,9 +18,14 @@ struct ControlBlock {
   Address object = 0;
   /// Whether the object is in the block's own allocation, as make_shared puts it.
   bool isInPlace = false;
+  /// Where the block keeps the object, or the pointer to it.
+  uint64_t memberOffset = 0;
 };
 
 std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address);
+
+/// Where a smart pointer keeps the address of its object.
+Place pointerPlace(const CxxType &type, const Place &place);
 
 /// The object that a unique_ptr, shared_ptr or weak_ptr points to, which may be zero.
 Address pointerIn(const CxxType &type, const Place &place);

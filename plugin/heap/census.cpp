@@ -48,6 +48,9 @@ Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint
     census.instances.emplace();
   llvm::MapVector<const Site *, Tally> tallies;
   auto count = [&](const Instance &instance) {
+    // The local that a wrapper was made from would count each such closure twice.
+    if (instance.standsAlone() && instance.storage == Storage::Stack)
+      return;
     Tally &tally = tallies[instance.site];
     if (tally.count++ == 0)
       tally.isWanted = !at || at->matches(instance.site->function);

@@ -10,8 +10,8 @@ namespace closure::heap {
 /// What has become of the memory that a capture refers to without owning it.
 enum class Fate : uint8_t { Alive, FrameReturned, Freed };
 
-/// Given the address, and the closure that refers to it.
-using FateOf = llvm::function_ref<Fate(Address, const Closure &)>;
+/// Given the address, the closure that refers to it, and the name of the capture that does.
+using FateOf = llvm::function_ref<Fate(Address, const Closure &, llvm::StringRef)>;
 
 /// The findings of one decoded closure. Dead captures are marked as unavailable in it.
 std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf);

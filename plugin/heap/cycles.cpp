@@ -202,7 +202,7 @@ private:
     std::rotate(links.begin(), links.begin() + static_cast<ptrdiff_t>(best), links.end());
     Chain chain = nameChain(graph, links);
     // The capture that closes the cycle already names a box that it starts from.
-    if (chain.steps.size() > 1 && chain.steps[0].type == "box") {
+    if (chain.steps.size() > 1 && !chain.steps[0].function && (chain.steps[0].type == "box" || chain.steps[0].via.empty())) {
       chain.steps.back().via += chain.steps[0].via;
       chain.steps.erase(chain.steps.begin());
       chain.breakAt = chain.breakAt ? std::optional(*chain.breakAt - 1) : std::nullopt;

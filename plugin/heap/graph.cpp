@@ -297,7 +297,7 @@ private:
   void borrowed(Address, Address target, const Type *pointee) override {
     if (target == 0)
       return;
-    if (options.checks && (isFreed(target) || snapshot.threadAt(target)))
+    if (options.checks && position.context != 0 && (isFreed(target) || snapshot.threadAt(target)))
       suspectCapture();
     NodeId node = snapshot.nodeAt(target);
     if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) || graph.isDead(node))
@@ -309,7 +309,7 @@ private:
 
   void closureFound(const Site &site, Address slot, Address context, uint64_t size) override {
     if (options.onClosure)
-      options.onClosure({&site, slot, context, size});
+      options.onClosure({&site, slot, context, size, storage()});
   }
 
   bool isNewClosure(Address context) override {

@@ -32,7 +32,15 @@ struct Instance {
   Address context = 0;
   uint64_t bytes = 0;
 
-  Listed listed() const { return {site ? site->function : Function(), slot ? std::optional(slot) : std::nullopt, context, bytes}; }
+  Storage storage = Storage::Heap;
+
+  /// A lambda in no wrapper.
+  bool standsAlone() const { return slot == 0 && site && site->type; }
+  Listed listed() const {
+    if (standsAlone())
+      return {site->function, context, context, bytes, site->type};
+    return {site ? site->function : Function(), slot ? std::optional(slot) : std::nullopt, context, bytes};
+  }
 };
 
 struct GraphOptions {

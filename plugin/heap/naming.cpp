@@ -149,7 +149,7 @@ public:
     bool isNamed = previous.site && nameCapture(hop);
     std::vector<Step> &steps = chain.steps;
     Step &first = hop.steps[0];
-    bool isPlumbing = previous.leadsToThunk || (!isNamed && first.type.empty() && !first.function);
+    bool isPlumbing = previous.leadsToThunk || (!isNamed && (first.type.empty() || first.via.empty()) && !first.function && !(steps.empty() && !first.type.empty()));
     if (isPlumbing && !steps.empty()) {
       steps.back().via += first.via.substr(headOf(first.via).size());
       steps.back().isGuess |= first.isGuess;
@@ -253,6 +253,8 @@ std::vector<Step> nameWithin(const Graph &graph, NodeId node, Address part) {
 }
 
 std::optional<Slot> slotOf(AddressSpace &space, const Instance &instance) {
+  if (instance.standsAlone())
+    return Slot{.type = instance.site->type, .place = Place::at(instance.context)};
   for (Language *language : space.languages())
     if (auto slot = attempt([&] { return instance.slot ? language->closureAt(instance.slot) : language->objectAt(instance.context); }); slot && *slot)
       return *slot;

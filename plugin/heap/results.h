@@ -20,6 +20,8 @@ struct Listed {
   std::optional<Address> address;
   Address context = 0;
   uint64_t bytes = 0;
+  /// Set if nothing in memory tells what is at `address`, as for a lambda in no wrapper.
+  const Type *type = nullptr;
 };
 
 struct Census {

@@ -27,6 +27,13 @@ std::string describeFrame(Debuggee &debuggee, lldb::SBFrame &frame) {
 
 } // namespace
 
+std::vector<lldb::SBFrame> framesOf(lldb::SBThread &thread) {
+  std::vector<lldb::SBFrame> frames;
+  for (lldb::SBFrame frame; frames.size() < Roots::maxFrames && (frame = thread.GetFrameAtIndex(frames.size())).IsValid();)
+    frames.push_back(frame);
+  return frames;
+}
+
 bool isSystemLibrary(const Image &image) {
   constexpr std::array prefixes{"libc.so", "ld-linux",    "libm.so",      "libstdc++.so",
                                 "libc++",  "libgcc_s.so", "libunwind.so", "linux-vdso"};
@@ -67,10 +74,7 @@ void Roots::addVariables(lldb::SBFrame &frame, std::vector<heap::RootVariable> &
 std::vector<heap::RootVariable> Roots::frameVariables() {
   std::vector<heap::RootVariable> variables;
   forEachThread(debuggee.process, [&](lldb::SBThread &thread) {
-    std::vector<lldb::SBFrame> frames;
-    for (lldb::SBFrame frame;
-         frames.size() < maxFrames && (frame = thread.GetFrameAtIndex(frames.size())).IsValid();)
-      frames.push_back(frame);
+    std::vector<lldb::SBFrame> frames = framesOf(thread);
     // Outermost first, so that a variable has its own name and not that of a reference to it.
     for (lldb::SBFrame &frame : llvm::reverse(frames))
       attempt([&] {

@@ -9,6 +9,9 @@ namespace closure {
 /// The C and C++ runtimes hold none of the program's closures, and their debug information is vast.
 bool isSystemLibrary(const Image &image);
 
+/// The innermost frames, up to Roots::maxFrames.
+std::vector<lldb::SBFrame> framesOf(lldb::SBThread &thread);
+
 class Roots {
 public:
   /// The variables of frames further out than this are searched as bare words.

@@ -93,8 +93,10 @@ Session::Session(lldb::SBTarget chosen) : target(chosen) {
     state->debuggee = std::make_unique<Debuggee>(process, state->images);
   if (isNewProcess)
     state->census.reset();
-  if (hasRun)
+  if (hasRun) {
     state->debuggee->uncached.forgetStacks();
+    state->debuggee->listed.clear();
+  }
   state->debuggee->memory.forget();
   state->debuggee->summaries.forget();
 }

@@ -20,6 +20,8 @@ struct Debuggee {
   PageCache memory;
   Program program;
   Languages languages;
+  /// The lambdas that the heap commands have named since the process last ran.
+  std::unordered_map<Address, const Type *> listed;
   LldbSummaries summaries;
   cxx::Runtime cxx;
 };

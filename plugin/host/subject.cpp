@@ -89,6 +89,8 @@ Slot Finder::current() {
 }
 
 Slot Finder::storedAt(Address address) {
+  if (auto listed = debuggee.listed.find(address); listed != debuggee.listed.end())
+    return {hex(address), listed->second, Place::at(address)};
   if (auto slot =
           debuggee.languages.ask([&](Language &language) { return language.closureAt(address); }))
     return named(*slot, hex(address));
@@ -119,6 +121,14 @@ Slot Finder::find(const Subject &subject) {
          "--object {0} for an object",
          subject.text);
   return debuggee.languages.find(frame.frame.IsValid() ? &scope() : nullptr, subject.text, reader);
+}
+
+Value Finder::goal(const Subject &subject) {
+  if (subject.form != Subject::Form::Object)
+    return reader.open(find(subject)).value;
+  Address address = addressOf(subject.text);
+  std::optional<Slot> slot = attempt([&] { return objectAt(address); });
+  return slot ? reader.open(*slot).value : Value{.name = hex(address), .address = address};
 }
 
 std::vector<Slot> Finder::closuresInFrame() {

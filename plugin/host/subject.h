@@ -22,6 +22,10 @@ public:
   /// Throws, with the cause and what to try, if there is no such thing.
   Slot find(const Subject &subject);
 
+  /// The first level of the subject. An object need not tell its own type for that: its address
+  /// is enough to look for what holds it.
+  Value goal(const Subject &subject);
+
   /// The frame's variables that are closures, or could hold one.
   std::vector<Slot> closuresInFrame();
 

@@ -22,6 +22,8 @@ TEST_CASE("each usual shape of retain cycle is found, with the capture to weaken
       {"state.waiting.then socket", "handler", 1},
       {"listener.run socket", "handler", 1},
       {"slot content socket", "handler", 1},
+      {"work _block socket", "handler", 1},
+      {"source handler socket", "handler", 1},
       {"describe self", "lazy", 1},
       {"retry", "recursive", 1},
   }));

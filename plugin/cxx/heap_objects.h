@@ -1,0 +1,55 @@
+// C++'s closures and self-describing objects, as the heap commands see them.
+#pragma once
+
+#include "cxx/wrappers.h"
+#include "debuginfo/program.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <map>
+
+namespace closure::cxx {
+
+/// What has been learnt from the first closure or object of each sort, and holds for all of them.
+struct HeapKnowledge {
+  /// The captures of one type of callable, as `closure show` names them.
+  struct Callable {
+    Site site;
+    References captures;
+    uint64_t size = 0;
+    /// False for one that holds nothing, or only refers to another.
+    bool hasContext = false;
+  };
+
+  /// Where the wrappers with one pair of thunks keep their callable.
+  struct Plan {
+    TypeRef type = nullptr;
+    bool isInline = false;
+    /// From the start of the wrapper, or of the object that the wrapper points to.
+    uint64_t offset = 0;
+    /// Set for a lambda. A bind expression's target is one of its values, and so varies.
+    const Callable *callable = nullptr;
+    const Target *target = nullptr;
+  };
+
+  llvm::DenseMap<std::tuple<const Wrapper *, uint64_t, uint64_t>, std::optional<Plan>> plans;
+  std::map<std::pair<const void *, uint64_t>, Callable> callables;
+  std::map<Address, std::optional<ObjectKind>> kinds;
+  /// The rows whose thunks or tables a word may point to.
+  llvm::DenseMap<Address, llvm::SmallVector<const Wrapper *, 1>> rowsByWord;
+};
+
+/// False if the words at `wrapper` are not this row's. Where no type says that a wrapper is there,
+/// one on a stack may be long dead, and counts only if it owns an allocation that is not.
+bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer, bool isTyped);
+
+/// A lambda that is in no wrapper.
+void traceLambda(const CxxType &type, Address lambda, Tracer &tracer);
+
+/// The wrapper, if any, that the untyped word at `slot` is a part of.
+bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer);
+
+/// A control block, a wrapper's object or an instance of a polymorphic class, by its vtable.
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer);
+
+} // namespace closure::cxx

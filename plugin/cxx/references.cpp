@@ -1,0 +1,185 @@
+#include "cxx/references.h"
+
+#include "core/cached.h"
+#include "cxx/containers.h"
+#include "cxx/heap_objects.h"
+#include "cxx/library.h"
+#include "cxx/runtime.h"
+#include "cxx/smart_pointers.h"
+#include "cxx/vtables.h"
+
+namespace closure::cxx {
+namespace {
+
+/// Slots at this place have their offsets for addresses.
+Place origin() { return Place::at(0); }
+
+void include(References &references, const Slot &member) {
+  references.include(member.type->references(), *member.place.address(), member.name);
+}
+
+void listFields(const CxxType &type, References &references) {
+  References members;
+  for (const Field &field : type.fields()) {
+    // A virtual base would be met once for each class that derives from it.
+    if (!field.type || !field.unavailable.empty() || !field.expression.empty())
+      members.isPartial = true;
+    else if (field.bitSize == 0 && !field.name.starts_with("_vptr"))
+      members.include(field.type->references(), field.offset, field.name);
+  }
+  const std::vector<Field> &fields = type.fields();
+  bool isRawStorage = fields.size() == 1 && fields[0].type && fields[0].type->kind == Kind::Array &&
+                      fields[0].type->extent().alignment < type.extent().alignment;
+  if (isRawStorage || (type.die.getTag() == llvm::dwarf::DW_TAG_union_type && fields.size() > 1))
+    references.isPartial = isRawStorage || !members.empty();
+  else
+    references = std::move(members);
+}
+
+void listArray(const CxxType &element, uint64_t count, References &references) {
+  if (element.references().empty())
+    return;
+  references.addCustom([&element, count](Address first, Tracer &tracer) {
+    for (uint64_t index = 0; index < count; ++index)
+      tracer.visitElement(element.references(), first + (index * element.extent().size), index);
+  });
+}
+
+void listVector(const ContainerLayout &layout, const CxxType &element, References &references) {
+  references.addCustom([&layout, &element, stride = element.extent().stride()](Address vector, Tracer &tracer) {
+    AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
+    AddressRange buffer = tracer.allocationAt(used.begin);
+    if (used.begin == 0 || used.end < used.begin || used.end > buffer.end || !tracer.owns(used.begin))
+      return;
+    const References &each = element.references();
+    for (uint64_t index = 0, count = each.empty() ? 0 : used.size() / stride; index < count; ++index)
+      tracer.visitElement(each, used.begin + (index * stride), index);
+  });
+}
+
+void listContainer(const ContainerLayout &layout, const CxxType &type, References &references) {
+  if (layout.structure == Structure::Bits)
+    return;
+  ElementLayout element = elementLayoutOf(type);
+  if (layout.structure == Structure::Vector)
+    return listVector(layout, *element.value, references);
+  if (element.value->references().empty() && (!element.key || element.key->references().empty()))
+    return;
+  // The element's type may be the one that is being compiled, so it is looked into only when tracing.
+  auto each = std::make_shared<std::optional<References>>();
+  references.addCustom([&layout, &type, element, each](Address container, Tracer &tracer) {
+    if (!*each) {
+      each->emplace().include(element.value->references(), element.valueOffset, element.key ? "value" : "");
+      if (element.key)
+        (*each)->include(element.key->references(), 0, "key");
+    }
+    Elements elements = elementsOf(layout, element.extent, Place::at(container), type.runtime.memory);
+    AddressRange owned;
+    for (uint64_t index = 0; index < elements.count; ++index) {
+      Address address = elements.at(index);
+      if (!owned.contains(address) && !tracer.owns(address))
+        return;
+      owned = tracer.allocationAt(address);
+      tracer.visitElement(**each, address, index);
+    }
+  });
+}
+
+void listOptional(const CxxType &type, References &references) {
+  Slot value = requireField(type, origin(), {"_M_value", "__val_"});
+  Slot engaged = requireField(type, origin(), {"_M_engaged", "__engaged_"});
+  if (!value.type->references().empty())
+    references.addCustom([&type, value, engaged](Address optional, Tracer &tracer) {
+      if (type.runtime.memory.read<uint8_t>(optional + *engaged.place.address()) == 1)
+        tracer.visit(value.type->references(), optional + *value.place.address());
+    });
+}
+
+void listVariant(const CxxType &type, References &references) {
+  auto alternatives = std::make_shared<std::map<uint64_t, std::optional<Slot>>>();
+  references.addCustom([&type, tag = variantTag(type, origin()), alternatives](Address variant, Tracer &tracer) {
+    uint64_t index = (tag.place + variant).number(type.runtime.memory, tag.type->extent().size);
+    if (const std::optional<Slot> &held = cached(*alternatives, index, [&] { return variantAlternative(type, origin(), index); }))
+      tracer.visit(held->type->references(), variant + *held->place.address());
+  });
+}
+
+/// False if the class is no more than its fields.
+bool listLibraryClass(const CxxType &type, References &references) {
+  const std::string &name = type.templateName();
+  if (!hasReader(type))
+    return false;
+  if (const ContainerLayout *layout = containerLayoutOf(type)) {
+    listContainer(*layout, type, references);
+  } else if (name == "std::shared_ptr" || (name == "std::packaged_task" && type.library() == Library::Gnu)) {
+    references.add(References::Kind::Strong, wordSize);
+  } else if (std::vector<const Wrapper *> rows = wrappersOf(type); !rows.empty()) {
+    references.addCustom([&type, rows](Address wrapper, Tracer &tracer) {
+      llvm::any_of(rows, [&](const Wrapper *row) { return traceWrapper(type.runtime, *row, wrapper, tracer, true); });
+    });
+  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Array && requireArgument(type).kind != Kind::Void) {
+    references.addCustom([&pointee = requireArgument(type)](Address slot, Tracer &tracer) { traceOwned(pointee, tracer.word(slot), tracer); },
+                         *pointerPlace(type, origin()).address());
+  } else if (name == "std::optional") {
+    listOptional(type, references);
+  } else if (name == "std::variant") {
+    listVariant(type, references);
+  } else if (name == "std::tuple") {
+    for (const Slot &element : tupleElements(type, origin()))
+      include(references, element);
+  } else if (name == "std::array") {
+    references.include(requireField(type, origin(), {"_M_elems", "__elems_"}).type->references(), 0, "");
+  } else {
+    return name == "std::weak_ptr" || name == "std::basic_string" || name == "std::basic_string_view";
+  }
+  return true;
+}
+
+void listPointer(const CxxType &type, References &references) {
+  // An Objective-C object tells its own class. This stands for one that does not.
+  static const ObjectKind unknownInstance{.type = "id", .references = {.isPartial = true}};
+  TypeRef target = type.target();
+  if (target->isObjectiveC())
+    references.addCustom([](Address slot, Tracer &tracer) { tracer.strong(slot, tracer.word(slot), &unknownInstance); });
+  else if (target->kind != Kind::Function)
+    references.entries.push_back({.kind = References::Kind::Borrowed, .pointee = target->kind == Kind::Class || target->kind == Kind::Lambda ? target : nullptr});
+}
+
+void listBlock(const CxxType &type, References &references) {
+  references.addCustom([&memory = type.runtime.memory](Address slot, Tracer &tracer) {
+    Address block = tracer.word(slot);
+    tracer.strong(slot, block);
+    if (block != 0 && tracer.isChecking() && !tracer.kindAt(block) && memory.isOnStack(block))
+      tracer.suspectClosure(slot);
+  });
+}
+
+} // namespace
+
+void traceOwned(const CxxType &declared, Address address, Tracer &tracer) {
+  if (address == 0 || !declared.isSized())
+    return;
+  auto [actual, start] = dynamicObject(declared, address);
+  if (start + actual->extent().size <= tracer.allocationAt(start).end && tracer.owns(start))
+    tracer.visit(actual->references(), start);
+}
+
+void listReferences(const CxxType &type, References &references) {
+  Nested nested(type.runtime.depth);
+  switch (type.kind) {
+  case Kind::Pointer:
+  case Kind::Reference: listPointer(type, references); break;
+  case Kind::Block: listBlock(type, references); break;
+  case Kind::Array: listArray(*type.target(), type.count().value_or(0), references); break;
+  case Kind::Lambda:
+    references.addCustom([&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
+    break;
+  case Kind::Class:
+    if (!listLibraryClass(type, references))
+      listFields(type, references);
+    break;
+  default: break;
+  }
+}
+
+} // namespace closure::cxx
