@@ -6,7 +6,7 @@
 namespace closure::cxx {
 
 /// Where the first argument is: after the address of a result that is returned in memory.
-constexpr std::array firstArgumentRegisters{abi::firstArgument, abi::secondArgument};
+inline constexpr std::array firstArgumentRegisters{abi::firstArgument, abi::secondArgument};
 
 /// The wrapper whose words are at `place`, whatever its type.
 std::optional<Slot> wrapperAt(Runtime &runtime, const Place &place);

@@ -58,7 +58,7 @@ public:
     Vertex &vertex = nodes[piece];
     if ((vertex.role != Role::Untyped || vertex.edgeCount > 0) && !awaitsOwner.erase(piece))
       return false;
-    vertex = {.firstEdge = current, .role = Role::Owned};
+    vertex = Vertex{.firstEdge = current, .role = Role::Owned};
     nodes[current].bytes = llvm::SaturatingAdd<uint32_t>(nodes[current].bytes, sizeOf(piece));
     if (++claims % progressInterval == 0)
       graph.space.progress("Following references", claims, snapshot.size());
@@ -176,7 +176,7 @@ private:
     Role role = kind.strongCount ? Role::Counted : Role::Uncounted;
     // The allocator rounds up by less than its smallest chunk. Any more is storage at the object's end.
     bool hasTail = kind.size != 0 && size - kind.size >= ChunkHeader::minSize;
-    nodes[piece] = {.strong = static_cast<uint32_t>(std::min<uint64_t>(*count, UINT32_MAX)),
+    nodes[piece] = Vertex{.strong = static_cast<uint32_t>(std::min<uint64_t>(*count, UINT32_MAX)),
                     .bytes = kind.size == 0 || hasTail ? size : static_cast<uint32_t>(kind.size),
                     .kind = index,
                     .role = *count == 0 ? Role::Dead : role,
@@ -223,7 +223,7 @@ private:
     if (!address || !extent || extent->size == 0 || allocationAt(*address).size() > 0 || graph.isVariable(graph.holderOf(*address)))
       return;
     current = nodes.size();
-    nodes.push_back({.role = Role::Variable});
+    nodes.push_back(Vertex{.role = Role::Variable});
     graph.variables.push_back(std::move(variable));
     graph.variableEnds.emplace(*address + extent->size, current);
     walk(graph.variables.back().slot.type->references(), *address, graph.storageAt(*address));
