@@ -26,6 +26,8 @@ class Step:
     expect: str = ""
     """Text that it must print, so that a fast failure never counts as a fast answer."""
     repeat: int = 1
+    is_python: bool = False
+    """The command is a Python expression, which may use `frame` and any imported module."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Harness:
     @property
     def load(self) -> Step:
         return Step(f'plugin load "{self.plugin}"', "plugin load")
+
+    @property
+    def import_package(self) -> Step:
+        package = self.plugin.parents[1] / "python/lldb_closure"
+        return Step(f'command script import "{package}"', "command script import")
 
     def compile(self, source: str, name: str, *compiler: str) -> Path:
         """Builds a file of bench/programs, unless the program called `name` is up to date."""

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,17 @@ def _time(debugger: Any, command: str, expect: str) -> float:
     return seconds
 
 
+def _time_python(debugger: Any, expression: str, expect: str) -> float:
+    frame = debugger.GetSelectedTarget().GetProcess().GetSelectedThread().GetSelectedFrame()
+    code, names = compile(expression, "step", "eval"), {**sys.modules, "frame": frame}
+    start = time.perf_counter()
+    result = eval(code, names)
+    seconds = time.perf_counter() - start
+    if expect not in repr(result):
+        raise RuntimeError(f"`{expression}` gave {result!r}, without {expect!r}")
+    return seconds
+
+
 def run(debugger: Any, plan: str, results: str) -> None:
     """Runs the steps in the file `plan`, and writes each one's median seconds to `results`."""
     debugger.SetAsync(False)
@@ -30,7 +42,8 @@ def run(debugger: Any, plan: str, results: str) -> None:
         if "{sp}" in command:
             thread = debugger.GetSelectedTarget().GetProcess().GetSelectedThread()
             command = command.replace("{sp}", hex(thread.GetSelectedFrame().GetSP()))
-        times = [_time(debugger, command, step["expect"]) for _ in range(step["repeat"])]
+        timer = _time_python if step["is_python"] else _time
+        times = [timer(debugger, command, step["expect"]) for _ in range(step["repeat"])]
         medians.append(statistics.median(times))
     debugger.GetSelectedTarget().GetProcess().Kill()
     Path(results).write_text(json.dumps(medians), "utf-8")

@@ -8,9 +8,10 @@ add_room(heap ${here} USES core)
 add_room(render ${here} USES heap)
 add_room(host ${here} USES swift blocks render lldb_api)
 add_room(commands ${here} USES host)
+add_room(formatters ${PROJECT_SOURCE_DIR} USES host)
 
-add_library(lldb_closure MODULE plugin.cpp)
-target_link_libraries(lldb_closure PRIVATE commands)
+add_library(lldb_closure MODULE plugin.cpp c_api.cpp)
+target_link_libraries(lldb_closure PRIVATE commands formatters)
 # LLVM stays hidden because the host has its own copy, and binding stays lazy because the SB API
 # may not be in the global scope until PluginInitialize has put it there.
 target_link_options(lldb_closure PRIVATE

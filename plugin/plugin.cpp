@@ -1,5 +1,6 @@
 // The function that `plugin load` calls.
 #include "commands/commands.h"
+#include "formatters/category.h"
 
 #include <dlfcn.h>
 
@@ -13,6 +14,7 @@ __attribute__((visibility("default"))) bool PluginInitialize(SBDebugger debugger
     dlopen(caller.dli_fname, RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
   try {
     closure::addCommands(debugger);
+    closure::addSummaries(debugger);
     return true;
   } catch (const std::exception &) {
     return false;

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 
 from ..harness import Harness
 from ..table import Row
-from . import first, load, repeated, scale
+from . import first, formatters, load, python, repeated, scale
 
 TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "load": load.rows,
     "first": first.rows,
     "repeated": repeated.rows,
+    "formatters": formatters.rows,
+    "editor": formatters.editor_rows,
+    "python": python.rows,
     "scale": scale.rows,
 }

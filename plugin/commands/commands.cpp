@@ -4,6 +4,7 @@
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
+#include <llvm/Support/BuryPointer.h>
 
 namespace closure {
 namespace {
@@ -33,13 +34,13 @@ private:
   const CommandInfo &info;
 };
 
+} // namespace
+
 std::string longHelp(const CommandInfo &info) {
   Options options(info.name);
   info.make()->declare(options);
   return "\n" + options.describe() + "\nExample:\n\n" + info.example;
 }
-
-} // namespace
 
 llvm::ArrayRef<const CommandInfo *> allCommands() {
   static constexpr std::array commands{&showCommand,  &memoryCommand, &typeCommand,
@@ -48,13 +49,17 @@ llvm::ArrayRef<const CommandInfo *> allCommands() {
   return commands;
 }
 
-void addCommands(lldb::SBDebugger &debugger) {
+void addCommands(lldb::SBDebugger &debugger, const char *word,
+                 llvm::ArrayRef<const CommandInfo *> commands) {
   lldb::SBCommand group = debugger.GetCommandInterpreter().AddMultiwordCommand(
-      "closure", "Show what a closure is: its code, its captures, and what keeps it alive.");
+      word, "Show what a closure is: its code, its captures, and what keeps it alive.");
   if (!group.IsValid())
     return;
+  // A group can be replaced while one of its commands runs, as `closure setup` does through Python.
+  // LLDB would then free that command under itself, so every group is kept for good.
+  llvm::BuryPointer(std::make_unique<lldb::SBCommand>(group));
   // LLDB owns each command.
-  for (const CommandInfo *info : allCommands())
+  for (const CommandInfo *info : commands)
     group.AddCommand(info->name, new LldbCommand(*info), info->summary, info->syntax, "")
         .SetHelpLong(longHelp(*info).c_str());
 }

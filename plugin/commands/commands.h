@@ -17,7 +17,11 @@ extern const CommandInfo graphCommand;
 
 llvm::ArrayRef<const CommandInfo *> allCommands();
 
-/// Does nothing if the debugger has them already.
-void addCommands(lldb::SBDebugger &debugger);
+/// Adds `commands` under one word.
+void addCommands(lldb::SBDebugger &debugger, const char *word = "closure",
+                 llvm::ArrayRef<const CommandInfo *> commands = allCommands());
+
+/// What `help` says after the summary and the syntax.
+std::string longHelp(const CommandInfo &info);
 
 } // namespace closure

@@ -59,6 +59,9 @@ struct Session::State {
   std::optional<std::vector<heap::Group>> census;
   uint32_t processId = 0;
   uint32_t stopId = 0;
+  /// The stop at which the images were last compared with the target's modules, and their number.
+  std::optional<std::pair<uint32_t, uint32_t>> imagesChecked;
+  unsigned openSessions = 0;
 };
 
 std::shared_ptr<Session::State> Session::stateOf(lldb::SBTarget &target) {
@@ -76,30 +79,41 @@ std::shared_ptr<Session::State> Session::stateOf(lldb::SBTarget &target) {
   return states.back();
 }
 
-Session::Session(lldb::SBTarget chosen) : target(chosen) {
+Session::Session(lldb::SBTarget chosen, User user) : target(chosen) {
   checkCanLook(target);
   state = stateOf(target);
   // A formatter holds LLDB's lock while it waits for ours, so waiting for ever could deadlock.
-  lock = std::unique_lock(state->mutex, std::chrono::seconds(1));
+  lock = std::unique_lock(state->mutex,
+                          std::chrono::milliseconds(user == User::Formatter ? 20 : 1000));
   if (!lock)
     fail("another closure command is still working on this target. Try again when it ends");
   if (state->debuggee && state->debuggee->summaries.isBusy())
     fail("a formatter that a closure command is waiting for cannot run another one");
   lldb::SBProcess process = target.GetProcess();
-  bool isNewProcess =
-      std::exchange(state->processId, process.GetUniqueID()) != process.GetUniqueID();
-  bool hasRun = std::exchange(state->stopId, process.GetStopID(true)) != process.GetStopID(true);
-  if (state->images.update(target) || isNewProcess || !state->debuggee)
-    state->debuggee = std::make_unique<Debuggee>(process, state->images);
+  bool isNewProcess = state->processId != process.GetUniqueID() || !state->debuggee;
+  uint32_t stopId = process.GetStopID(true);
+  std::pair moment(stopId, target.GetNumModules());
+  if (state->openSessions > 0) {
+    if (isNewProcess)
+      fail("the process was replaced during a closure command. Try again when it ends");
+  } else if (user == User::Command || isNewProcess || state->imagesChecked != moment) {
+    if (state->images.update(target) || isNewProcess)
+      state->debuggee = std::make_unique<Debuggee>(process, state->images);
+    state->processId = process.GetUniqueID();
+    state->imagesChecked = moment;
+  }
   if (isNewProcess)
     state->census.reset();
-  if (hasRun) {
+  if (std::exchange(state->stopId, stopId) != stopId) {
     state->debuggee->uncached.forgetStacks();
     state->debuggee->listed.clear();
   }
   state->debuggee->memory.forget();
   state->debuggee->summaries.forget();
+  ++state->openSessions;
 }
+
+Session::~Session() { --state->openSessions; }
 
 Debuggee &Session::debuggee() { return *state->debuggee; }
 

@@ -7,6 +7,7 @@
 #include "host/lldb_summaries.h"
 #include "host/process_memory.h"
 
+#include <any>
 #include <mutex>
 
 namespace closure {
@@ -24,12 +25,21 @@ struct Debuggee {
   std::unordered_map<Address, const Type *> listed;
   LldbSummaries summaries;
   cxx::Runtime cxx;
+  /// What the formatters keep. It refers to the types of these languages, and so ends with them.
+  std::any formatterState;
 };
 
 class Session {
 public:
-  /// Throws unless the target has an x86-64 process that is stopped, or a core.
-  explicit Session(lldb::SBTarget target);
+  /// LLDB calls a formatter once for each value, so it must neither wait long nor do much.
+  enum class User : uint8_t { Command, Formatter };
+
+  /// Throws unless the target has an x86-64 process that is stopped, or a core. Sessions may nest,
+  /// as when LLDB prints a frame during a command. The outermost one's Debuggee then stays.
+  explicit Session(lldb::SBTarget target, User user = User::Command);
+  Session(const Session &) = delete;
+  Session &operator=(const Session &) = delete;
+  ~Session();
 
   Debuggee &debuggee();
 

@@ -2,6 +2,7 @@
 
 #include "core/tree.h"
 #include "debuginfo/die.h"
+#include "swift/collection_storage.h"
 #include "swift/declarations.h"
 #include "swift/heap_objects.h"
 #include "swift/runtime.h"
@@ -126,11 +127,16 @@ public:
   }
 
   std::optional<Slot> called(Frame &frame, Address target) override {
-    if (!isSwiftFunction(target))
+    return ofWords(target, [&] { return frame.word(abi::swiftContext); });
+  }
+
+  std::optional<Slot> ofWords(Address function,
+                              llvm::function_ref<std::optional<Address>()> findContext) {
+    if (!isSwiftFunction(function))
       return std::nullopt;
-    // Only a forwarder takes a context. For any other function the register holds something else.
-    return undeclared(Place::ofWords(
-        {target, codeAt(runtime(), target).isForwarder ? frame.word(abi::swiftContext) : 0}));
+    // Only a forwarder takes a context. For any other function the word may be something else.
+    std::optional<Address> context = codeAt(runtime(), function).isForwarder ? findContext() : 0;
+    return undeclared(context ? Place::ofWords({function, *context}) : Place::ofWords({function}));
   }
 
   const ObjectKind *kindOf(Address address, Tracer &tracer) override {
@@ -211,6 +217,20 @@ private:
 std::unique_ptr<SourceLanguage> makeLanguage(Program &program, Languages &languages,
                                              std::string (*lldbFolder)()) {
   return std::make_unique<SwiftLanguage>(program, languages, lldbFolder);
+}
+
+std::optional<Slot> closureOfWords(Languages &languages, Address function,
+                                   std::optional<Address> context) {
+  return languages.ask([&](Language &language) {
+    auto *swift = dynamic_cast<SwiftLanguage *>(&language);
+    return swift ? swift->ofWords(function, [&] { return context; }) : std::nullopt;
+  });
+}
+
+Address closureInArray(Memory &memory, Address storage, uint64_t index) {
+  if (index >= memory.read<ArrayStorage>(storage).count)
+    fail("the array has no element {0}", index);
+  return storage + sizeof(ArrayStorage) + (index * sizeof(ClosureWords));
 }
 
 } // namespace closure::swift

@@ -10,4 +10,12 @@ namespace closure::swift {
 std::unique_ptr<SourceLanguage> makeLanguage(Program &program, Languages &languages,
                                              std::string (*lldbFolder)());
 
+/// A closure whose words came from elsewhere, if `function` is Swift's. `context` is empty where it
+/// is not known.
+std::optional<Slot> closureOfWords(Languages &languages, Address function,
+                                   std::optional<Address> context);
+
+/// Where the array of closures whose one word is `storage` keeps an element. Throws if it has none.
+Address closureInArray(Memory &memory, Address storage, uint64_t index);
+
 } // namespace closure::swift
