@@ -17,7 +17,7 @@ constexpr unsigned dimensions = 5;
 
 lldb::SBValue makeCarrier(Debuggee &debuggee, lldb::SBValue &parent, const Slot &slot,
                           std::optional<Address> address) {
-  lldb::SBType type = parent.GetTarget().GetBasicType(lldb::eBasicTypeBool);
+  lldb::SBType type = basicTypeNamed(parent.GetTarget(), "bool");
   for (unsigned count = 0; count < dimensions; ++count)
     type = type.GetArrayType(1);
   // It must be somewhere in the debuggee. LLDB follows a subscript past the end of any array, and

@@ -2,11 +2,11 @@
 
 #include "core/text.h"
 #include "formatters/carrier.h"
+#include "formatters/lldb_value.h"
 #include "formatters/locate.h"
 
 #include <lldb/API/SBData.h>
 #include <lldb/API/SBType.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace closure {
 namespace {
@@ -31,31 +31,13 @@ template <class Ours, class Raw> auto withNode(const lldb::SBValue &parent, Ours
   return answer && *answer ? **answer : raw();
 }
 
-lldb::BasicType basicTypeNamed(llvm::StringRef name) {
-  return llvm::StringSwitch<lldb::BasicType>(name)
-      .Case("bool", lldb::eBasicTypeBool)
-      .Case("short", lldb::eBasicTypeShort)
-      .Case("int", lldb::eBasicTypeInt)
-      .Case("long", lldb::eBasicTypeLong)
-      .Case("long long", lldb::eBasicTypeLongLong)
-      .Case("unsigned short", lldb::eBasicTypeUnsignedShort)
-      .Case("unsigned int", lldb::eBasicTypeUnsignedInt)
-      .Case("unsigned long", lldb::eBasicTypeUnsignedLong)
-      .Case("unsigned long long", lldb::eBasicTypeUnsignedLongLong)
-      .Case("float", lldb::eBasicTypeFloat)
-      .Case("double", lldb::eBasicTypeDouble)
-      .Default(lldb::eBasicTypeInvalid);
-}
-
 /// C's numbers are LLDB's own values, which the user can edit and watch.
 lldb::SBValue valueFor(Shown &shown, const Slot &slot) {
   Value value = shown.reader.open(slot).value;
-  lldb::BasicType basic = basicTypeNamed(value.type);
-  if (basic == lldb::eBasicTypeInvalid || !value.address ||
-      std::holds_alternative<std::monostate>(value.scalar))
-    return makeCarrier(shown.session.debuggee(), shown.value, slot, value.address);
-  return shown.value.CreateValueFromAddress(printable(slot.name).c_str(), *value.address,
-                                            shown.session.target.GetBasicType(basic));
+  if (value.address && !std::holds_alternative<std::monostate>(value.scalar))
+    if (lldb::SBType type = basicTypeNamed(shown.session.target, value.type); type.IsValid())
+      return shown.value.CreateValueFromAddress(printable(slot.name).c_str(), *value.address, type);
+  return makeCarrier(shown.session.debuggee(), shown.value, slot, value.address);
 }
 
 std::optional<uint32_t> indexIn(const Node &node, llvm::StringRef name) {
@@ -118,20 +100,20 @@ std::string carriedTypeName(const lldb::SBValue &carrier) {
 
 lldb::SBValue carriedNumber(const lldb::SBValue &carrier) {
   auto number = [](Shown &shown, const Node &node) {
-    auto make = [&](uint64_t bits, lldb::BasicType basic) {
+    auto make = [&](uint64_t bits, const char *type) {
       return shown.value.CreateValueFromData(
           "value",
           lldb::SBData::CreateDataFromUInt64Array(lldb::eByteOrderLittle, wordSize, &bits, 1),
-          shown.session.target.GetBasicType(basic));
+          basicTypeNamed(shown.session.target, type));
     };
     const Scalar &scalar = node.value.scalar;
     if (!isPlainNumber(node.value))
       return lldb::SBValue();
     if (const auto *truth = std::get_if<bool>(&scalar))
-      return make(*truth ? 1 : 0, lldb::eBasicTypeBool);
+      return make(*truth ? 1 : 0, "bool");
     if (const auto *whole = std::get_if<int64_t>(&scalar))
-      return make(*whole, lldb::eBasicTypeLong);
-    return make(std::get<uint64_t>(scalar), lldb::eBasicTypeUnsignedLong);
+      return make(*whole, "long");
+    return make(std::get<uint64_t>(scalar), "unsigned long");
   };
   return withNode(carrier, number, [] { return lldb::SBValue(); });
 }
