@@ -26,6 +26,8 @@ class Step:
     expect: str = ""
     """Text that it must print, so that a fast failure never counts as a fast answer."""
     repeat: int = 1
+    until: bool = False
+    """Runs it until it prints `expect`, and times all of those runs together."""
     is_python: bool = False
     """The command is a Python expression, which may use `frame` and any imported module."""
 

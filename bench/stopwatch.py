@@ -33,6 +33,17 @@ def _time_python(debugger: Any, expression: str, expect: str) -> float:
     return seconds
 
 
+def _time_until(debugger: Any, command: str, expect: str) -> float:
+    interpreter, result = debugger.GetCommandInterpreter(), lldb.SBCommandReturnObject()
+    start = time.perf_counter()
+    while expect not in (result.GetOutput() or ""):
+        result.Clear()
+        interpreter.HandleCommand(command, result)
+        if not result.Succeeded():
+            raise RuntimeError(f"`{command}` never printed {expect!r}:\n{result.GetError()}")
+    return time.perf_counter() - start
+
+
 def run(debugger: Any, plan: str, results: str) -> None:
     """Runs the steps in the file `plan`, and writes each one's median seconds to `results`."""
     debugger.SetAsync(False)
@@ -42,7 +53,7 @@ def run(debugger: Any, plan: str, results: str) -> None:
         if "{sp}" in command:
             thread = debugger.GetSelectedTarget().GetProcess().GetSelectedThread()
             command = command.replace("{sp}", hex(thread.GetSelectedFrame().GetSP()))
-        timer = _time_python if step["is_python"] else _time
+        timer = _time_python if step["is_python"] else _time_until if step["until"] else _time
         times = [timer(debugger, command, step["expect"]) for _ in range(step["repeat"])]
         medians.append(statistics.median(times))
     debugger.GetSelectedTarget().GetProcess().Kill()

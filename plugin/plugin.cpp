@@ -14,6 +14,7 @@ __attribute__((visibility("default"))) bool PluginInitialize(SBDebugger debugger
     dlopen(caller.dli_fname, RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
   try {
     closure::addCommands(debugger);
+    closure::addEventCommand(debugger);
     closure::addSummaries(debugger);
     return true;
   } catch (const std::exception &) {

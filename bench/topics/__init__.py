@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..harness import Harness
 from ..table import Row
-from . import first, formatters, load, python, repeated, scale
+from . import first, formatters, load, python, repeated, running, scale
 
 TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "load": load.rows,
@@ -13,5 +13,6 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "formatters": formatters.rows,
     "editor": formatters.editor_rows,
     "python": python.rows,
+    "running": running.rows,
     "scale": scale.rows,
 }

@@ -47,7 +47,7 @@ std::string InspectingCommand::run(const Invocation &invocation) {
   return inspect(session, finder);
 }
 
-const Subject &InspectingCommand::onlySubject() const {
+const Subject &onlyOne(const std::vector<Subject> &subjects) {
   if (subjects.size() != 1)
     fail("name one value: a variable, or --return, --call, --current, --address A or --object A");
   return subjects[0];

@@ -15,6 +15,8 @@ struct Invocation {
   lldb::SBFrame frame;
   bool useColour = false;
   lldb::SBDebugger debugger;
+  /// Set by a command that leaves the process running, which ends a list of commands.
+  mutable bool hasResumed = false;
 
   /// The debugger's selected target, thread and frame.
   static Invocation selectedIn(lldb::SBDebugger &debugger);
@@ -46,6 +48,9 @@ template <class Concrete> std::unique_ptr<Command> makeCommand() {
   return std::make_unique<Concrete>();
 }
 
+/// Throws unless exactly one WHAT was given.
+const Subject &onlyOne(const std::vector<Subject> &subjects);
+
 /// A command that looks at WHAT, and prints text or JSON.
 class InspectingCommand : public Command {
 public:
@@ -55,8 +60,7 @@ public:
 protected:
   virtual std::string inspect(Session &session, Finder &finder) = 0;
 
-  /// Throws unless exactly one WHAT was given.
-  const Subject &onlySubject() const;
+  const Subject &onlySubject() const { return onlyOne(subjects); }
 
   /// Runs the one of the two that was asked for.
   std::string print(llvm::function_ref<void(Json &)> json,

@@ -21,8 +21,10 @@ public:
         arguments.emplace_back(*argv);
       Invocation invocation = Invocation::selectedIn(debugger);
       invocation.useColour = debugger.GetUseColor();
-      result.AppendMessage(info.run(invocation, std::move(arguments)).c_str());
-      result.SetStatus(lldb::eReturnStatusSuccessFinishResult);
+      if (std::string text = info.run(invocation, std::move(arguments)); !text.empty())
+        result.AppendMessage(text.c_str());
+      result.SetStatus(invocation.hasResumed ? lldb::eReturnStatusSuccessContinuingNoResult
+                                             : lldb::eReturnStatusSuccessFinishResult);
       return true;
     } catch (const std::exception &error) {
       result.SetError(printable(error.what()).c_str());
@@ -43,9 +45,9 @@ std::string longHelp(const CommandInfo &info) {
 }
 
 llvm::ArrayRef<const CommandInfo *> allCommands() {
-  static constexpr std::array commands{&showCommand,  &memoryCommand, &typeCommand,
-                                       &listCommand,  &cyclesCommand, &whyCommand,
-                                       &checkCommand, &graphCommand,  &setupCommand};
+  static constexpr std::array commands{
+      &showCommand,  &memoryCommand, &typeCommand,  &listCommand, &cyclesCommand, &whyCommand,
+      &checkCommand, &graphCommand,  &breakCommand, &stepCommand, &watchCommand,  &setupCommand};
   return commands;
 }
 

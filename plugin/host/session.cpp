@@ -55,7 +55,7 @@ struct Session::State {
   lldb::SBTarget target;
   std::recursive_timed_mutex mutex;
   ImageList images;
-  std::unique_ptr<Debuggee> debuggee;
+  std::shared_ptr<Debuggee> debuggee;
   std::optional<std::vector<heap::Group>> census;
   uint32_t processId = 0;
   uint32_t stopId = 0;
@@ -98,7 +98,7 @@ Session::Session(lldb::SBTarget chosen, User user) : target(chosen) {
       fail("the process was replaced during a closure command. Try again when it ends");
   } else if (user == User::Command || isNewProcess || state->imagesChecked != moment) {
     if (state->images.update(target) || isNewProcess)
-      state->debuggee = std::make_unique<Debuggee>(process, state->images);
+      state->debuggee = std::make_shared<Debuggee>(process, state->images);
     state->processId = process.GetUniqueID();
     state->imagesChecked = moment;
   }
@@ -116,6 +116,8 @@ Session::Session(lldb::SBTarget chosen, User user) : target(chosen) {
 Session::~Session() { --state->openSessions; }
 
 Debuggee &Session::debuggee() { return *state->debuggee; }
+
+std::shared_ptr<Debuggee> Session::sharedDebuggee() { return state->debuggee; }
 
 std::optional<std::vector<heap::Group>> &Session::previousCensus() { return state->census; }
 

@@ -42,6 +42,8 @@ public:
   ~Session();
 
   Debuggee &debuggee();
+  /// For keeping types beyond the day that a library is loaded, which replaces the Debuggee.
+  std::shared_ptr<Debuggee> sharedDebuggee();
 
   /// The limits that LLDB's own settings give.
   Limits limits();

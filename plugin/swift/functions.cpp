@@ -81,8 +81,7 @@ public:
           "{0} thunks wrap this closure, and a call needs stack for each. It gains two on each "
           "trip through generic storage, such as an array or `inout T`",
           inner.thunks));
-    if (captures.context)
-      node.identity = {captures.context->address, &code};
+    node.identity = {captures.context ? captures.context->address : 0, &code};
     node.explain = [=, this](Sketch &sketch) {
       explainWords(runtime, sketch, place, words);
       explainThunks(runtime, sketch, words);

@@ -130,6 +130,14 @@ public:
     return ofWords(target, [&] { return frame.word(abi::swiftContext); });
   }
 
+  const Code *codeIdentifiedBy(const void *identity) const {
+    if (loaded)
+      for (const auto &[pointer, code] : loaded->codes)
+        if (&code == identity)
+          return &code;
+    return nullptr;
+  }
+
   std::optional<Slot> ofWords(Address function,
                               llvm::function_ref<std::optional<Address>()> findContext) {
     if (!isSwiftFunction(function))
@@ -225,6 +233,13 @@ std::optional<Slot> closureOfWords(Languages &languages, Address function,
     auto *swift = dynamic_cast<SwiftLanguage *>(&language);
     return swift ? swift->ofWords(function, [&] { return context; }) : std::nullopt;
   });
+}
+
+const Code *innermostCode(Languages &languages, const Node &node) {
+  for (SourceLanguage &language : languages.each())
+    if (auto *swift = dynamic_cast<SwiftLanguage *>(&language); swift && node.identity)
+      return swift->codeIdentifiedBy(node.identity->second);
+  return nullptr;
 }
 
 Address closureInArray(Memory &memory, Address storage, uint64_t index) {

@@ -22,6 +22,7 @@ class Editor:
         self._unread: list[Json] = []
         self._thread = 0
         self._frame = 0
+        self.line = 0
 
     def _read(self) -> Json:
         header = self._output.readline()
@@ -57,7 +58,8 @@ class Editor:
     def _await_stop(self) -> None:
         stop = self._await(lambda message: message.get("event") in ("stopped", "exited"))
         self._thread = stop["body"]["threadId"]
-        self._frame = self.request("stackTrace", threadId=self._thread)["stackFrames"][0]["id"]
+        frame = self.request("stackTrace", threadId=self._thread)["stackFrames"][0]
+        self._frame, self.line = frame["id"], frame["line"]
 
     def launch(self, program: Program, markers: list[str], commands: list[str]) -> None:
         self.request("initialize", adapterID="lldb-dap", linesStartAt1=True, pathFormat="path")
@@ -78,6 +80,14 @@ class Editor:
     def resume(self) -> None:
         self.request("continue", threadId=self._thread)
         self._await_stop()
+
+    def run(self, command: str) -> None:
+        """Types a command that resumes the program into the console, and waits for the stop."""
+        self.evaluate(command, "repl")
+        self._await_stop()
+
+    def await_output(self, text: str) -> None:
+        self._await(lambda message: text in (message.get("body") or {}).get("output", ""))
 
     def expand(self, variable: Json) -> dict[str, Json]:
         reply = self.request("variables", variablesReference=variable["variablesReference"])
