@@ -42,16 +42,18 @@ constexpr uint32_t pointer = aggregate | lldb::eTypeOptionHideValue;
 Family swiftFunctions() { return {"^" + swiftFunctionPattern() + "$", pointer, "Swift closure"}; }
 
 std::vector<Family> families() {
-  return {
+  std::vector<Family> all{
       swiftFunctions(),
       // LLDB's summary of an optional already asks for that of the value inside.
       {R"(^Swift\.Optional<)" + swiftFunctionPattern() + ">$", aggregate, nullptr},
       {R"(^[^(]*\(\^[a-z ]*\)\(.*\)$)", pointer, "block"},
-      {wrapperPattern(), aggregate, "C++ callable"},
       // Through typedefs this would match most of C's structs.
       {R"(\(unnamed (class|struct)\)$)", lldb::eTypeOptionSkipPointers, "C++ lambda"},
       {carrierPattern, lldb::eTypeOptionSkipPointers, "part of a closure", "CarrierProvider"},
   };
+  for (const std::string &pattern : wrapperPatterns())
+    all.push_back({pattern, aggregate, "C++ callable"});
+  return all;
 }
 
 lldb::SBTypeNameSpecifier typesOf(const Family &family) { return {family.pattern.c_str(), true}; }

@@ -1,5 +1,6 @@
 #include "formatters/locate.h"
 
+#include "cxx/calls.h"
 #include "debuginfo/die.h"
 #include "formatters/carrier.h"
 #include "formatters/lldb_value.h"
@@ -15,13 +16,6 @@
 
 namespace closure {
 namespace {
-
-lldb::SBValue plainValue(lldb::SBValue value) {
-  value = value.GetNonSyntheticValue();
-  if (typeClassOf(value) == lldb::eTypeClassReference)
-    value = value.Dereference().GetNonSyntheticValue();
-  return value;
-}
 
 /// The result of an expression is a copy, which keeps its address when the original changes.
 bool isStillAt(lldb::SBValue &value, Address address, Memory &memory) {
@@ -40,8 +34,14 @@ Slot emptySlot() {
 } // namespace
 
 Shown::Shown(lldb::SBValue given, const Limits &limits)
-    : value(plainValue(given)), session(value.GetTarget(), Session::User::Formatter),
-      reader(session.debuggee().memory, limits), typeClass(typeClassOf(value)) {
+    : value(given.GetNonSyntheticValue()), session(value.GetTarget(), Session::User::Formatter),
+      reader(session.debuggee().memory, limits), type(value.GetType().GetCanonicalType()),
+      typeClass(type.GetTypeClass()) {
+  if (typeClass == lldb::eTypeClassReference) {
+    value = value.Dereference().GetNonSyntheticValue();
+    type = value.GetType().GetCanonicalType();
+    typeClass = type.GetTypeClass();
+  }
   if (Address load = value.GetLoadAddress(); load != LLDB_INVALID_ADDRESS)
     address = load;
   slot = attempt([&] { return locate(); }).value_or(std::nullopt);
@@ -112,9 +112,9 @@ std::optional<Address> Shown::contextOfElement(llvm::StringRef name, Address fun
 /// LLDB takes a Swift closure for one word. Its child `context` reads the next word whether or not
 /// that was copied, so it is only true of a member of something larger.
 std::optional<Slot> Shown::swiftClosure() {
-  llvm::StringRef type = value.GetTypeName();
-  type.consume_front("Swift.Optional<");
-  if (type.starts_with("@convention(block)"))
+  llvm::StringRef typeName = value.GetTypeName();
+  typeName.consume_front("Swift.Optional<");
+  if (typeName.starts_with("@convention(block)"))
     return block();
   Languages &languages = session.debuggee().languages;
   std::optional<Address> function = wordOf(value);
@@ -142,13 +142,13 @@ std::optional<Slot> Shown::cxxCallable() {
   if (std::optional<Slot> variable = byPath())
     return variable;
   // An unnamed type has no thunk to recognise it by, and its first member might pass for one.
-  if (!address || llvm::StringRef(value.GetType().GetCanonicalType().GetName()).ends_with(")") ||
-      !isStillAt(value, *address, reader.memory))
+  if (!address || llvm::StringRef(type.GetName()).ends_with(")"))
     return std::nullopt;
-  if (std::optional<Slot> held = session.debuggee().languages.ask(
-          [&](Language &language) { return language.closureAt(*address); }))
+  if (!value.IsSyntheticChildrenGenerated() && !isStillAt(value, *address, reader.memory))
+    return std::nullopt;
+  if (std::optional<Slot> held = cxx::wrapperAt(session.debuggee().cxx, Place::at(*address)))
     return held;
-  if (!isEmptyWrapper(value.GetType(), *address, reader.memory))
+  if (!isEmptyWrapper(type, *address, reader.memory))
     return std::nullopt;
   return emptySlot();
 }

@@ -4,6 +4,7 @@
 
 #include "host/session.h"
 
+#include <lldb/API/SBType.h>
 #include <lldb/API/SBValue.h>
 
 namespace closure {
@@ -35,6 +36,8 @@ private:
   std::optional<Slot> cxxCallable();
   std::optional<Slot> block();
 
+  /// Through typedefs.
+  lldb::SBType type;
   lldb::TypeClass typeClass;
   std::optional<Address> address;
 };

@@ -4,31 +4,28 @@
 
 #include <llvm/Support/Regex.h>
 
-#include <set>
-
 namespace closure {
 namespace {
 
 /// A library may put a namespace of its version in the middle, as in `std::__1::function`.
-std::string namePattern(const cxx::Wrapper &row) {
+std::string patternOf(const cxx::Wrapper &row) {
   auto [library, name] = llvm::StringRef(row.name).split("::");
-  return format("{0}::([[:alnum:]_]+::)?{1}", library, name);
+  return format("^{0}::([[:alnum:]_]+::)?{1}<.+>$", library, name);
 }
 
 } // namespace
 
-std::string wrapperPattern() {
-  std::set<std::string> names;
+std::set<std::string> wrapperPatterns() {
+  std::set<std::string> patterns;
   for (const cxx::Wrapper &row : cxx::wrappers())
-    names.insert(namePattern(row));
-  return "^(" + llvm::join(names, "|") + ")<.+>$";
+    patterns.insert(patternOf(row));
+  return patterns;
 }
 
 bool isEmptyWrapper(lldb::SBType type, Address address, Memory &memory) {
   llvm::StringRef name = type.GetCanonicalType().GetUnqualifiedType().GetName();
   const auto *row = llvm::find_if(cxx::wrappers(), [&](const cxx::Wrapper &each) {
-    return each.extent.size == type.GetByteSize() &&
-           llvm::Regex("^" + namePattern(each) + "<").match(name);
+    return each.extent.size == type.GetByteSize() && llvm::Regex(patternOf(each)).match(name);
   });
   return row != cxx::wrappers().end() && cxx::isEmpty(*row, Place::at(address), memory);
 }
