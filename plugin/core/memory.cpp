@@ -39,6 +39,9 @@ size_t PageCache::readSome(Address address, std::span<uint8_t> buffer) {
   while (done < buffer.size() && address + done >= std::max(address, leastValidPointer)) {
     size_t offset = (address + done) % pageSize;
     const Page &page = pageAt(address + done - offset);
+    // A minidump keeps a stack from just below its pointer, so the start of that page is missing.
+    if (page.readable == 0 && source.isOnStack(address + done))
+      return done + source.readSome(address + done, buffer.subspan(done));
     if (offset >= page.readable)
       break;
     size_t count = std::min(buffer.size() - done, page.readable - offset);

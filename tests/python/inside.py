@@ -139,3 +139,11 @@ def completions(debugger: lldb.SBDebugger, line: str) -> None:
     matches = lldb.SBStringList()
     debugger.GetCommandInterpreter().HandleCompletion(line, len(line), 0, -1, matches)
     print(f"{line} ->", *sorted(match.strip() for match in list(matches)[1:]))
+
+
+def prying_summary(value: lldb.SBValue, _session: object) -> str:
+    """A user's formatter, which LLDB may call while the plugin is reading a closure."""
+    try:
+        return f"pried {show(value.GetProcess(), 'tick')['step'].value}"
+    except ClosureError as error:
+        return f"refused: {error}"

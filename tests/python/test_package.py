@@ -131,3 +131,24 @@ def test_colour_follows_the_setting_but_never_reaches_data(cxx, setting):
     stop = [cxx.break_at("variables"), "run", f"settings set use-color {setting}"]
     answers = re.findall(r"colour: (\w+)", batch(LLDB, cxx, *stop, *asks, summary))
     assert answers == [setting.title(), "False", "False"]
+
+
+def test_a_formatter_that_calls_the_package_does_not_disturb_a_command(cxx):
+    add = "type summary add --python-function inside.prying_summary Point"
+    commands = [f"command script import {INSIDE}", add, cxx.break_at("variables"), "run"]
+    output = batch(LLDB, cxx, *commands, "v origin", "closure show rich", "v rich.inner.amount")
+    assert "origin = pried 15" in output
+    assert "refused: a formatter that a closure command is waiting for" in output
+    assert "numbers: std::vector<int> = [5, 6, 7]" in output
+    assert "amount = 1\n" in output
+
+
+def test_summaries_children_and_calls_work_on_a_core(cxx, tmp_path):
+    core = tmp_path / "core"
+    batch(LLDB, cxx, cxx.break_at("variables"), "run", f"process save-core --style=full {core}")
+    call = "script print('step is', lldb_closure.show(lldb.frame, 'tick')['step'].value)"
+    load = f"target create {cxx.executable} --core {core}"
+    output = batch(LLDB, cxx, load, "v inner", "v rich.origin.y", call)
+    assert f"inner = {cxx.place('adder')} [amount = 1]" in output
+    assert "y = 4\n" in output
+    assert "step is 15" in output
