@@ -15,7 +15,7 @@ using namespace closure;
 namespace {
 
 /// No exception may unwind through the caller.
-template <class Result, class Work> Result orElse(Result fallback, Work work) {
+template <class Result, class Work> Result orElse(const Result &fallback, Work work) {
   try {
     return work();
   } catch (const std::exception &) {
