@@ -17,7 +17,11 @@ def _break_at(source: str, marker: str, options: str = "") -> Step:
 def _hits(harness: Harness, host: str, name: str, program: Path, source: str) -> Iterator[Row]:
     def session(label: str, breakpoint: Step, expect: str) -> Session:
         steps = [harness.load, *stop_in(program, source), _break_at(source, "end"), breakpoint]
-        return Session(harness.hosts[host], [*steps, Step("process continue", label, expect)])
+        steps.append(Step("process continue", label, expect))
+        # A condition that LLDB cannot evaluate stops at once, in the wrong closure.
+        if label == "--condition":
+            steps.append(Step("frame variable step", expect="= 7"))
+        return Session(harness.hosts[host], steps)
 
     bare = "auto-continued breakpoint"
     sessions = [
@@ -48,7 +52,7 @@ def _step(harness: Harness, host: str, name: str, program: Path, source: str) ->
 
 
 def rows(harness: Harness) -> Iterator[Row]:
-    cxx = harness.compile("calls.cpp", "calls_cxx", "g++", "-std=c++20", "-g")
+    cxx = harness.compile("calls.cpp", "calls_clang", "clang++-19", "-std=c++20", "-g")
     yield from _hits(harness, "stock", "std::function", cxx, "calls.cpp")
     yield from _hits(harness, "stock", "Swift", harness.swift("calls"), "calls.swift")
     yield from _step(harness, "stock", "std::function", cxx, "calls.cpp")
