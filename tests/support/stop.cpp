@@ -33,7 +33,8 @@ Json Stop::json(const std::string &subcommand, const std::string &arguments) con
 void Stop::stepToIndirectCall() const {
   constexpr int maxSteps = 200;
   for (int step = 0; step < maxSteps; ++step) {
-    std::string instruction = output("disassemble --flavor att --start-address $pc --count 1");
+    std::string instruction =
+        output("disassemble --flavor att --count 1 --start-address " + hex(readRegister("rip")));
     if (llvm::StringRef(instruction).split("callq").second.ltrim().starts_with("*"))
       return;
     move("thread step-inst-over");
