@@ -10,10 +10,13 @@ target_precompile_headers(precompiled PRIVATE
   <vector> <llvm/ADT/StringExtras.h> <llvm/DebugInfo/DWARF/DWARFContext.h>
   <llvm/Object/ELFObjectFile.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>)
 
+option(CLOSURE_UNITY "Compile each room as one file. Turn it off to rebuild sooner after an edit" ON)
+
 function(add_room name folder)
   cmake_parse_arguments(PARSE_ARGV 2 room "" "" USES)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/${name}/*.cpp)
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${CLOSURE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   closure_expose(${name} ${folder} ${name} PUBLIC)
   target_link_libraries(${name} PUBLIC ${room_USES})
   target_precompile_headers(${name} REUSE_FROM precompiled)

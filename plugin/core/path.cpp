@@ -141,9 +141,9 @@ Slot memberFor(const Node &node, const Step &step) {
   if (!hasMembers(node))
     fail("'{0}' is a collection and has no member '{1}'. Try: {0}[...]", value.name, step.text);
   constexpr uint64_t maxListed = 20;
-  std::vector<std::string> names;
-  for (uint64_t index = 0; index < std::min(value.count, maxListed); ++index)
-    names.push_back(childOf(node, index).name);
+  std::vector<std::string> names(std::min(value.count, maxListed));
+  for (size_t index = 0; index < names.size(); ++index)
+    names[index] = childOf(node, index).name;
   fail("'{0}' has no {1} '{2}'. Try one of: {3}", value.name,
        value.closure ? "capture" : "stored member", step.text, llvm::join(names, ", "));
 }

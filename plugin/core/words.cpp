@@ -35,6 +35,7 @@ public:
       addWhole(slot, slot.name);
 
     std::vector<WordRegion> regions;
+    regions.reserve(sketch.regions.size());
     for (const Sketch::Region &region : sketch.regions)
       regions.push_back(wordsOf(region));
     bool nothingRead = regions.empty() || (!regions[0].words.empty() && !regions[0].words[0].raw);
@@ -61,7 +62,7 @@ private:
     }
   }
 
-  void add(Slot slot, const std::string &path, unsigned depth) {
+  void add(const Slot &slot, const std::string &path, unsigned depth) {
     Node node = reader.open(slot);
     const Value &value = node.value;
     if (value.box && node.explain) {

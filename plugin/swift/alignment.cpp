@@ -14,8 +14,11 @@ std::vector<std::optional<size_t>> align(size_t items, size_t places,
     return certain;
   size_t item = items;
   for (size_t place = places; place-- > 0 && item > 0;)
-    if (fits(item - 1, place) && earliest[--item] == place)
-      certain[place] = item;
+    if (fits(item - 1, place)) {
+      --item;
+      if (earliest[item] == place)
+        certain[place] = item;
+    }
   return certain;
 }
 
