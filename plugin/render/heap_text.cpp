@@ -4,6 +4,8 @@
 #include "core/text.h"
 #include "render/text.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace closure {
 namespace {
 
