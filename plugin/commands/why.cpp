@@ -6,7 +6,7 @@ namespace {
 
 class Why final : public HeapCommand {
   void declare(Options &options) override {
-    InspectingCommand::declare(options);
+    InspectingCommand::declare(options); // NOLINT(bugprone-parent-virtual-call): it takes a WHAT.
     options.number("-c,--count", count, "Show up to N paths");
   }
 
