@@ -24,6 +24,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+# The heap's index counts bits for every pointer that it looks up.
+add_compile_options(-mpopcnt)
 if(CLOSURE_WERROR)
   add_compile_options(-Werror)
 endif()

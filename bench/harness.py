@@ -20,7 +20,7 @@ class BenchError(Exception):
 @dataclass(frozen=True)
 class Step:
     command: str
-    """`{sp}` in it stands for the stack pointer of the selected frame."""
+    """`{sp}` stands for the selected frame's stack pointer. `@NAME` is a probe of the stopwatch."""
     label: str | None = None
     """The name of its time. A step with none only prepares for the next."""
     expect: str = ""
@@ -74,7 +74,7 @@ class Harness:
         """Builds a file of bench/programs, unless the program called `name` is up to date."""
         path, program = HERE / "programs" / source, self.folder / name
         if not program.exists() or program.stat().st_mtime < path.stat().st_mtime:
-            _run(*compiler, str(path), "-o", str(program))
+            run(*compiler, str(path), "-o", str(program))
         return program
 
     def swift(self, name: str, *conditions: str) -> Path:
@@ -98,14 +98,14 @@ class Harness:
         results.unlink(missing_ok=True)
         load = f'command script import "{HERE / "stopwatch.py"}"'
         start = f"script stopwatch.run(lldb.debugger, {str(plan)!r}, {str(results)!r})"
-        output = _run(session.lldb, "--no-lldbinit", "--batch", "-o", load, "-o", start)
+        output = run(session.lldb, "--no-lldbinit", "--batch", "-o", load, "-o", start)
         if not results.exists():
             raise BenchError(f"{session.lldb} measured nothing:\n{output}")
         times: list[float] = json.loads(results.read_text("utf-8"))
         return times
 
 
-def _run(*command: str) -> str:
+def run(*command: str) -> str:
     try:
         result = subprocess.run(
             command,

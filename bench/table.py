@@ -13,6 +13,8 @@ class Row:
     baseline: float
     max_ratio: float | None = None
     max_ms: float | None = None
+    unit: str = "ms"
+    """With "MB", the two amounts are bytes."""
 
     def cells(self) -> list[str]:
         ratio = self.seconds / self.baseline
@@ -21,7 +23,7 @@ class Row:
             goal = _goal(f"ratio <= {self.max_ratio:g}", ratio <= self.max_ratio)
         elif self.max_ms is not None:
             goal = _goal(f"< {self.max_ms:g} ms", self.seconds * 1000 < self.max_ms)
-        times = _ms(self.seconds), self.against, _ms(self.baseline)
+        times = _amount(self.seconds, self.unit), self.against, _amount(self.baseline, self.unit)
         return [self.what, self.host, *times, f"{ratio:.2f}", goal]
 
 
@@ -29,12 +31,13 @@ def _goal(text: str, met: bool) -> str:
     return f"{text}: {'met' if met else 'MISSED'}"
 
 
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1000:.3f}"
+def _amount(number: float, unit: str) -> str:
+    scaled = number * {"ms": 1e3, "MB": 1e-6}[unit]
+    return f"{scaled:.{0 if scaled >= 100 else 1 if scaled >= 10 else 2}f} {unit}"
 
 
 def table(rows: Iterable[Row]) -> str:
-    lines = [["What", "LLDB", "ms", "Against", "ms", "Ratio", "Goal"], *map(Row.cells, rows)]
+    lines = [["What", "LLDB", "Ours", "Against", "Theirs", "Ratio", "Goal"], *map(Row.cells, rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     aligned = (map("{:{}{}}".format, line, "<<><>><", widths) for line in lines)

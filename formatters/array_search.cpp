@@ -10,7 +10,7 @@ namespace closure {
 namespace {
 
 constexpr size_t maxValues = 2000;
-constexpr uint32_t maxChildren = 64;
+constexpr uint32_t maxSearched = 64;
 
 bool isFunction(const lldb::SBValue &value) {
   return typeClassOf(value) == lldb::eTypeClassFunction;
@@ -45,7 +45,7 @@ void ArraySearch::visitNext() {
     if (isPlainLibraryType(first.GetTypeName()))
       return;
   }
-  uint32_t count = std::min(value.GetNumChildren(maxChildren), maxChildren);
+  uint32_t count = std::min(value.GetNumChildren(maxSearched), maxSearched);
   for (uint32_t index = 0; index < count && queue.size() < maxValues; ++index)
     queue.push_back(value.GetChildAtIndex(index));
 }

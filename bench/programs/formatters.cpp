@@ -18,7 +18,7 @@ static void withClosures() {
     handlers.emplace_back([index, &total] { return index + total; });
   std::function<int()> other = fn;
   for (int stop = 0; stop < 100; ++stop) {
-    fn(); // stop here
+    fn();    // stop here
     other(); // stop: pane
   }
 }

@@ -30,7 +30,8 @@ int main() {
   if (void *check = dlsym(RTLD_DEFAULT, "__lsan_do_recoverable_leak_check")) {
     auto start = std::chrono::steady_clock::now();
     reinterpret_cast<int (*)()>(check)();
-    std::printf("seconds %f\n", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    std::printf("seconds %f\n",
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     std::fflush(nullptr);
   }
   std::_Exit(0); // stop here

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..harness import Harness
 from ..table import Row
-from . import first, formatters, load, python, repeated, running, scale
+from . import first, formatters, heap, load, python, repeated, running, scale, size
 
 TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "load": load.rows,
@@ -15,4 +15,6 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "python": python.rows,
     "running": running.rows,
     "scale": scale.rows,
+    "heap": heap.rows,
+    "size": size.rows,
 }

@@ -108,7 +108,7 @@ std::optional<Slot> calledWrapper(Runtime &runtime, const Wrapper &row, Frame &f
   return std::nullopt;
 }
 
-Slot objectSlot(TypeRef type, const Place &place, Call call) {
+Slot objectSlot(TypeRef type, const Place &place, const Call &call) {
   return {.type = type, .place = place, .open = [=](Reader &reader) {
             return callableNode(*type, place, reader, call);
           }};

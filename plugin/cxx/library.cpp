@@ -45,7 +45,7 @@ Node stringViewNode(const CxxType &type, const Place &place, Reader &reader) {
   return textNode(reader, Place::at(text), length, characterWidth(type));
 }
 
-Node arrayNode(const CxxType &type, const Place &place, Reader &) {
+Node stdArrayNode(const CxxType &type, const Place &place, Reader &) {
   const CxxType &elements = typeIn(requireField(type, place, {"_M_elems", "__elems_"}));
   // An empty array has a stand-in for its elements.
   if (elements.kind != Kind::Array || tidy(fullNameOf(type.die)).ends_with(", 0>"))
@@ -80,7 +80,8 @@ Node optionalNode(const CxxType &type, const Place &place, Reader &reader) {
 
 Node variantNode(const CxxType &type, const Place &place, Reader &reader) {
   Slot tag = variantTag(type, place);
-  std::optional<Slot> held = variantAlternative(type, place, tag.place.number(reader.memory, tag.type->extent().size));
+  std::optional<Slot> held =
+      variantAlternative(type, place, tag.place.number(reader.memory, tag.type->extent().size));
   if (!held)
     return Node::leaf("valueless");
   Node node = innerNode(typeIn(*held), held->place, reader);
@@ -110,7 +111,7 @@ struct LibraryClass {
 constexpr std::array<LibraryClass, 14> classes{{
     {"std::basic_string", stringNode, 32, 24},
     {"std::basic_string_view", stringViewNode, 16, 16},
-    {"std::array", arrayNode},
+    {"std::array", stdArrayNode},
     {"std::pair", pairNode},
     {"std::tuple", tupleNode},
     {"std::optional", optionalNode},
@@ -205,7 +206,9 @@ std::vector<Slot> tupleElements(const CxxType &tuple, const Place &place) {
   return elements;
 }
 
-Slot variantTag(const CxxType &variant, const Place &place) { return requireField(variant, place, {"_M_index", "__index", "__index_"}); }
+Slot variantTag(const CxxType &variant, const Place &place) {
+  return requireField(variant, place, {"_M_index", "__index", "__index_"});
+}
 
 std::optional<Slot> variantAlternative(const CxxType &variant, const Place &place, uint64_t index) {
   uint64_t size = variantTag(variant, place).type->extent().size;
@@ -223,7 +226,9 @@ std::optional<Slot> variantAlternative(const CxxType &variant, const Place &plac
   for (uint64_t skipped = 0; skipped < std::min(index, maxAlternatives); ++skipped)
     rest = own("_M_rest", "__tail");
   rest = own("_M_first", "__head");
-  return Slot{.type = variant.library() == Library::Gnu ? &requireArgument(typeIn(rest)) : own("", "__value").type, .place = rest.place};
+  return Slot{.type = variant.library() == Library::Gnu ? &requireArgument(typeIn(rest))
+                                                        : own("", "__value").type,
+              .place = rest.place};
 }
 
 Slot requireField(const CxxType &type, const Place &place,

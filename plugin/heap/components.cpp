@@ -4,7 +4,9 @@ namespace closure::heap {
 
 // Tarjan's algorithm. A node's number is its place on the stack of open nodes, counting from 1, so
 // a component is a range of numbers.
-void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(llvm::ArrayRef<NodeId>, llvm::function_ref<bool(NodeId)>)> visit) {
+void forEachCyclicComponent(
+    const Graph &graph,
+    llvm::function_ref<void(llvm::ArrayRef<NodeId>, llvm::function_ref<bool(NodeId)>)> visit) {
   constexpr uint32_t closed = UINT32_MAX;
   constexpr uint32_t progressInterval = 1 << 16;
   struct Call {
@@ -13,7 +15,7 @@ void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(llvm::Ar
     uint32_t lowest;
     bool hasLoop;
   };
-  std::vector<uint32_t> numbers(graph.size());
+  LargeVector<uint32_t> numbers(graph.size());
   std::vector<NodeId> open;
   std::vector<Call> calls;
   uint64_t entered = 0;
@@ -34,7 +36,8 @@ void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(llvm::Ar
     }
     llvm::ArrayRef<NodeId> members = llvm::ArrayRef(open).drop_front(first - 1);
     if (members.size() > 1 || call.hasLoop)
-      visit(members, [&](NodeId node) { return numbers[node] >= first && numbers[node] != closed; });
+      visit(members,
+            [&](NodeId node) { return numbers[node] >= first && numbers[node] != closed; });
     for (NodeId member : members)
       numbers[member] = closed;
     open.resize(first - 1);

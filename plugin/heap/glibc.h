@@ -22,7 +22,9 @@ struct ChunkHeader {
   uint64_t size() const { return bits & ~uint64_t{7}; }
   bool previousIsInUse() const { return bits & 1; }
   bool isMapped() const { return bits & 2; }
-  bool isPlausible(uint64_t room) const { return size() >= minSize && size() % 16 == 0 && size() <= room; }
+  bool isPlausible(uint64_t room) const {
+    return size() >= minSize && size() % 16 == 0 && size() <= room;
+  }
 };
 
 /// Whether the allocator's memory starts with these two words.
@@ -31,7 +33,8 @@ bool startsAllocatorMemory(Address address, uint64_t first, uint64_t second, uin
 /// Follows the chunks of each arena through memory that arrives a block at a time, in order.
 class ChunkWalker {
 public:
-  ChunkWalker(std::vector<Piece> &pieces, Coverage &coverage) : pieces(pieces), coverage(coverage) {}
+  ChunkWalker(LargeVector<Piece> &pieces, Coverage &coverage)
+      : pieces(pieces), coverage(coverage) {}
 
   void begin(const Mapping &next);
   /// Adds the pieces that start in these words, which are at `start`.
@@ -52,7 +55,7 @@ private:
   void enterArena(Address first, Address end);
   void add(Address start, Use use);
 
-  std::vector<Piece> &pieces;
+  LargeVector<Piece> &pieces;
   Coverage &coverage;
   Mapping mapping;
   Phase phase = Phase::Searching;
@@ -63,10 +66,12 @@ private:
   bool hasMainArena = false;
 };
 
-/// Chunks in a thread's cache or in a fast bin look as if they were in use. Finds them by their lists.
+/// Chunks in a thread's cache or in a fast bin look as if they were in use. Finds them by their
+/// lists.
 std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker &walker);
 
-/// Whether the allocation that starts at `address` is certainly free, judging by its neighbours only.
+/// Whether the allocation that starts at `address` is certainly free, judging by its neighbours
+/// only.
 bool looksFreed(Memory &memory, Address address);
 
 } // namespace closure::heap

@@ -12,9 +12,12 @@ namespace closure::heap {
 class Graph::Builder final : public Walker {
 public:
   Builder(Graph &graph, const GraphOptions &options)
-      : Walker(graph.snapshot, graph.space.languages()), graph(graph), nodes(graph.nodes), options(options) {}
+      : Walker(graph.snapshot, graph.space.languages()), graph(graph), nodes(graph.nodes),
+        options(options) {}
 
   void build() {
+    constexpr size_t roomForVariables = 1 << 16;
+    nodes.reserve(snapshot.size() + roomForVariables);
     nodes.resize(snapshot.size());
     graph.edges.reserve(options.keepsEdges ? 2 * size_t{snapshot.size()} : 0);
     forEachPiece("Recognising objects", [&](NodeId piece) { identify(piece); });
@@ -95,7 +98,8 @@ public:
 
   void suspectCapture() override {
     if (position.context != 0 || !graph.isVariable(current))
-      graph.suspectContexts.insert(position.context != 0 ? position.context : snapshot.startOf(current));
+      graph.suspectContexts.insert(position.context != 0 ? position.context
+                                                         : snapshot.startOf(current));
   }
 
 private:
@@ -112,7 +116,9 @@ private:
 
   NodeId startingAt(Address address) const {
     NodeId node = snapshot.nodeAt(address);
-    return node != noNode && snapshot.startOf(node) == address && snapshot.useOf(node) == Use::Live ? node : noNode;
+    return node != noNode && snapshot.startOf(node) == address && snapshot.useOf(node) == Use::Live
+               ? node
+               : noNode;
   }
 
   bool isFreed(Address address) const {
@@ -120,7 +126,9 @@ private:
     return node != noNode && (snapshot.useOf(node) == Use::Free || graph.isDead(node));
   }
 
-  uint32_t sizeOf(NodeId piece) const { return std::min<uint64_t>(snapshot.rangeOf(piece).size(), UINT32_MAX); }
+  uint32_t sizeOf(NodeId piece) const {
+    return std::min<uint64_t>(snapshot.rangeOf(piece).size(), UINT32_MAX);
+  }
 
   uint32_t indexOf(const ObjectKind *kind) {
     auto [entry, isNew] = kindIndices.try_emplace(kind, graph.kinds.size());
@@ -159,7 +167,8 @@ private:
     uint64_t first = word(snapshot.startOf(piece));
     if (first < leastValidPointer || first > addressBits || first % wordSize != 0)
       return;
-    if (uint32_t kind = askKind(snapshot.startOf(piece), first); kind != 0 && assign(piece, kind) && !graph.isCounted(piece))
+    if (uint32_t kind = askKind(snapshot.startOf(piece), first);
+        kind != 0 && assign(piece, kind) && !graph.isCounted(piece))
       awaitsOwner.insert(piece);
   }
 
@@ -174,13 +183,15 @@ private:
     if (!count || size < kind.size)
       return false;
     Role role = kind.strongCount ? Role::Counted : Role::Uncounted;
-    // The allocator rounds up by less than its smallest chunk. Any more is storage at the object's end.
+    // The allocator rounds up by less than its smallest chunk. Any more is storage at the object's
+    // end.
     bool hasTail = kind.size != 0 && size - kind.size >= ChunkHeader::minSize;
-    nodes[piece] = Vertex{.strong = static_cast<uint32_t>(std::min<uint64_t>(*count, UINT32_MAX)),
-                    .bytes = kind.size == 0 || hasTail ? size : static_cast<uint32_t>(kind.size),
-                    .kind = index,
-                    .role = *count == 0 ? Role::Dead : role,
-                    .isPartial = hasTail && *count != 0};
+    nodes[piece] =
+        Vertex{.strong = static_cast<uint32_t>(std::min<uint64_t>(*count, UINT32_MAX)),
+               .bytes = kind.size == 0 || hasTail ? size : static_cast<uint32_t>(kind.size),
+               .kind = index,
+               .role = *count == 0 ? Role::Dead : role,
+               .isPartial = hasTail && *count != 0};
     return *count != 0;
   }
 
@@ -188,14 +199,15 @@ private:
     if (!options.keepsEdges)
       return;
     Vertex &from = nodes[current];
-    std::vector<Edge> &edges = graph.edges;
+    LargeVector<Edge> &edges = graph.edges;
     if (from.firstEdge + from.edgeCount != edges.size()) {
       // A node's edges must lie together, and this one is being visited a second time.
       size_t first = std::exchange(from.firstEdge, edges.size());
       for (size_t index = 0; index < from.edgeCount; ++index)
         edges.push_back(Edge(edges[first + index]));
     }
-    edges.push_back({target, Edge::labelOf(position.label, through), through != nullptr || position.context != 0, isGuess});
+    edges.push_back({target, Edge::labelOf(position.label, through),
+                     through != nullptr || position.context != 0, isGuess});
     ++from.edgeCount;
   }
 
@@ -218,9 +230,11 @@ private:
   void traceVariable(RootVariable variable) {
     const Slot &slot = variable.slot;
     std::optional<Address> address = slot.place.address();
-    std::optional<Extent> extent = slot.type ? attempt([&] { return slot.type->extent(); }) : std::nullopt;
+    std::optional<Extent> extent =
+        slot.type ? attempt([&] { return slot.type->extent(); }) : std::nullopt;
     // A reference, or a variable that a closure's body sees, is some other variable or object.
-    if (!address || !extent || extent->size == 0 || allocationAt(*address).size() > 0 || graph.isVariable(graph.holderOf(*address)))
+    if (!address || !extent || extent->size == 0 || allocationAt(*address).size() > 0 ||
+        graph.isVariable(graph.holderOf(*address)))
       return;
     current = nodes.size();
     nodes.push_back(Vertex{.role = Role::Variable});
@@ -237,7 +251,8 @@ private:
       snapshot.forEachWord(snapshot.rangeOf(piece), [&](Address slot, uint64_t value) {
         if (graph.isVariable(graph.holderOf(slot)))
           return;
-        if (std::optional<RootVariable> variable = graph.space.globalAt(slot, !snapshot.isInImage(value & addressBits)))
+        if (std::optional<RootVariable> variable =
+                graph.space.globalAt(slot, !snapshot.isInImage(value & addressBits)))
           traceVariable(std::move(*variable));
       });
     }
@@ -250,9 +265,12 @@ private:
       while (!pointees.empty()) {
         auto [piece, type] = pointees.pop_back_val();
         std::optional<Extent> extent = attempt([&] { return type->extent(); });
-        // A dangling pointer may lead to something else. An exact fit is the evidence that it does not.
-        bool fits = extent && std::max(alignUp(extent->size + wordSize, 16), ChunkHeader::minSize) == sizeOf(piece) + wordSize;
-        if (awaitsOwner.erase(piece) || (fits && nodes[piece].role == Role::Untyped && assign(piece, kindFor(*type, extent->size))))
+        // A dangling pointer may lead to something else. An exact fit is the evidence that it does
+        // not.
+        bool fits = extent && std::max(alignUp(extent->size + wordSize, 16),
+                                       ChunkHeader::minSize) == sizeOf(piece) + wordSize;
+        if (awaitsOwner.erase(piece) || (fits && nodes[piece].role == Role::Untyped &&
+                                         assign(piece, kindFor(*type, extent->size))))
           traceObject(piece);
         traceLate();
       }
@@ -267,13 +285,17 @@ private:
   }
 
   uint32_t kindFor(const Type &type, uint64_t size) {
-    return cached(kindsByType, &type, [&] { return indexOf(&graph.pointedKinds.emplace_back(ObjectKind{type.name(), type.references(), size})); });
+    return cached(kindsByType, &type, [&] {
+      return indexOf(
+          &graph.pointedKinds.emplace_back(ObjectKind{type.name(), type.references(), size}));
+    });
   }
 
   void searchPiece(NodeId piece) {
     if (!graph.hasUntypedWords(piece))
       return;
-    graph.snapshot.coverage.untyped += snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped;
+    graph.snapshot.coverage.untyped +=
+        snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped;
     current = graph.ownerOf(piece);
     if (snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped) {
       search(snapshot.rangeOf(piece), Storage::Heap);
@@ -300,7 +322,8 @@ private:
     if (options.checks && position.context != 0 && (isFreed(target) || snapshot.threadAt(target)))
       suspectCapture();
     NodeId node = snapshot.nodeAt(target);
-    if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) || graph.isDead(node))
+    if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) ||
+        graph.isDead(node))
       return;
     addEdge(node, nullptr, true);
     if (pointee && !isGuessing && snapshot.startOf(node) == target)
@@ -328,13 +351,14 @@ private:
 
   void partlyTyped(Address address) override {
     NodeId holder = graph.isVariable(current) ? graph.holderOf(address) : noNode;
-    NodeId piece = holder == current && allocationAt(address).size() == 0 ? current : snapshot.nodeAt(address);
+    NodeId piece =
+        holder == current && allocationAt(address).size() == 0 ? current : snapshot.nodeAt(address);
     if (piece != noNode)
       nodes[piece].isPartial = true;
   }
 
   Graph &graph;
-  std::vector<Vertex> &nodes;
+  LargeVector<Vertex> &nodes;
   const GraphOptions &options;
   NodeId current = noNode;
   uint64_t claims = 0;
@@ -365,12 +389,14 @@ Graph::Graph(AddressSpace &space, const GraphOptions &options) : space(space), s
 
 const ObjectKind *Graph::countedKindAt(Address address) const {
   NodeId node = snapshot.nodeAt(address);
-  return node != noNode && snapshot.startOf(node) == address && isCounted(node) ? kindOf(node) : nullptr;
+  return node != noNode && snapshot.startOf(node) == address && isCounted(node) ? kindOf(node)
+                                                                                : nullptr;
 }
 
 NodeId Graph::holderOf(Address address) const {
   auto variable = variableEnds.upper_bound(address);
-  if (variable != variableEnds.end() && variableOf(variable->second).slot.place.address() <= address)
+  if (variable != variableEnds.end() &&
+      variableOf(variable->second).slot.place.address() <= address)
     return variable->second;
   NodeId piece = snapshot.nodeAt(address);
   return piece == noNode ? noNode : ownerOf(piece);

@@ -39,7 +39,8 @@ struct Instance {
   Listed listed() const {
     if (standsAlone())
       return {site->function, context, context, bytes, site->type};
-    return {site ? site->function : Function(), slot ? std::optional(slot) : std::nullopt, context, bytes};
+    return {site ? site->function : Function(), slot ? std::optional(slot) : std::nullopt, context,
+            bytes};
   }
 };
 
@@ -59,7 +60,10 @@ public:
   bool isVariable(NodeId node) const { return node >= snapshot.size() && node != noNode; }
   const RootVariable &variableOf(NodeId node) const { return variables[node - snapshot.size()]; }
 
-  llvm::ArrayRef<Edge> edgesOf(NodeId node) const { return {edges.data() + (nodes[node].edgeCount ? nodes[node].firstEdge : 0), nodes[node].edgeCount}; }
+  llvm::ArrayRef<Edge> edgesOf(NodeId node) const {
+    return {edges.data() + (nodes[node].edgeCount ? nodes[node].firstEdge : 0),
+            nodes[node].edgeCount};
+  }
   size_t edgeCount() const { return edges.size(); }
   size_t indexOf(const Edge &edge) const { return &edge - edges.data(); }
 
@@ -73,13 +77,17 @@ public:
   uint64_t bytesOf(NodeId node) const { return nodes[node].bytes; }
 
   /// The node that the piece is a part of, which may be itself.
-  NodeId ownerOf(NodeId node) const { return nodes[node].role == Role::Owned ? nodes[node].firstEdge : node; }
+  NodeId ownerOf(NodeId node) const {
+    return nodes[node].role == Role::Owned ? nodes[node].firstEdge : node;
+  }
   /// The variable or the owner of the allocation at `address`, or the piece that it lies in.
   NodeId holderOf(Address address) const;
 
   /// The words of a piece that have no known type.
   std::vector<AddressRange> untypedRanges(NodeId piece) const;
-  bool hasUntypedWords(NodeId piece) const { return nodes[piece].isPartial || nodes[piece].role == Role::Untyped; }
+  bool hasUntypedWords(NodeId piece) const {
+    return nodes[piece].isPartial || nodes[piece].role == Role::Untyped;
+  }
   Storage storageAt(Address address) const;
 
   AddressSpace &space;
@@ -106,8 +114,8 @@ private:
     uint32_t site = 0;
   };
 
-  std::vector<Vertex> nodes;
-  std::vector<Edge> edges;
+  LargeVector<Vertex> nodes;
+  LargeVector<Edge> edges;
   std::vector<const ObjectKind *> kinds{nullptr};
   /// For allocations whose type only a pointer to them gave.
   std::deque<ObjectKind> pointedKinds;

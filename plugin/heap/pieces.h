@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/address.h"
+#include "heap/large_vector.h"
 
 namespace closure::heap {
 

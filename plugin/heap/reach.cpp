@@ -15,13 +15,14 @@ Accounts::Accounts(const Graph &graph) : graph(graph), outside(graph.size()), is
         outside[edge.target] -= outside[edge.target] > 0;
     }
   }
-  std::vector<NodeId> pending;
+  LargeVector<NodeId> pending;
+  pending.reserve(graph.size());
   for (NodeId seed = 0; seed < graph.size(); ++seed) {
     // Nothing tells whether an object without a count is held, so it is taken to be.
     if (isHeld[seed] || (graph.isCounted(seed) && outside[seed] == 0))
       continue;
     isHeld[seed] = true;
-    for (pending = {seed}; !pending.empty();) {
+    for (pending.push_back(seed); !pending.empty();) {
       NodeId node = pending.back();
       pending.pop_back();
       for (const Edge &edge : graph.edgesOf(node)) {
@@ -37,6 +38,7 @@ Accounts::Accounts(const Graph &graph) : graph(graph), outside(graph.size()), is
 Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t wanted)
     : graph(graph), accounts(accounts), goal(goal), wanted(wanted), parents(graph.size(), noNode) {
   const Snapshot &snapshot = graph.snapshot;
+  queue.reserve(graph.size());
   for (NodeId node = snapshot.size(); node < graph.size(); ++node)
     start(node);
   spread(false);
@@ -72,13 +74,15 @@ void Reach::startFromOutside(bool inFilesAndStacks) {
   const Snapshot &snapshot = graph.snapshot;
   for (NodeId piece = 0; piece < snapshot.size() && !isDone(); ++piece)
     if (Address address = snapshot.startOf(piece);
-        snapshot.useOf(piece) == Use::Outside && (snapshot.isInImage(address) || snapshot.threadAt(address)) == inFilesAndStacks)
+        snapshot.useOf(piece) == Use::Outside &&
+        (snapshot.isInImage(address) || snapshot.threadAt(address)) == inFilesAndStacks)
       start(piece);
   spread(true);
 }
 
 void Reach::follow(NodeId from, NodeId to, bool isGuess) {
-  if (isGuess && graph.isCounted(to) && accounts.unexplained(to) <= (to == goal ? guessedArrivals : 0))
+  if (isGuess && graph.isCounted(to) &&
+      accounts.unexplained(to) <= (to == goal ? guessedArrivals : 0))
     return;
   if (to != goal) {
     if (!reaches(to)) {
@@ -137,7 +141,9 @@ Link Reach::linkBetween(NodeId from, NodeId to) const {
     if (graph.ownerOf(edge.target) == to && (!link.edge || link.edge->isGuess))
       link.edge = &edge;
   if (!link.edge || link.edge->isGuess)
-    forEachGuess(from, [&](Address slot, NodeId target) { link.slot = target == to && link.slot == 0 ? slot : link.slot; });
+    forEachGuess(from, [&](Address slot, NodeId target) {
+      link.slot = target == to && link.slot == 0 ? slot : link.slot;
+    });
   return link;
 }
 
@@ -160,7 +166,8 @@ std::vector<Reach::Way> Reach::ways() const {
     } else if (graph.isCounted(node)) {
       way.root = {"task", graph.kindOf(node)->describeAsRoot(graph.snapshot.startOf(node))};
     } else {
-      way.root = graph.space.rootAt(way.links[0].slot ? way.links[0].slot : graph.snapshot.startOf(node));
+      way.root =
+          graph.space.rootAt(way.links[0].slot ? way.links[0].slot : graph.snapshot.startOf(node));
     }
   }
   return result;

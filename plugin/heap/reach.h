@@ -15,11 +15,13 @@ public:
   /// The strong references that no object was found to hold.
   uint32_t heldFromOutside(NodeId node) const { return outside[node]; }
   /// Those that no variable was found to hold either.
-  uint32_t unexplained(NodeId node) const { return outside[node] - std::min(outside[node], byVariables.lookup(node)); }
+  uint32_t unexplained(NodeId node) const {
+    return outside[node] - std::min(outside[node], byVariables.lookup(node));
+  }
 
 private:
   const Graph &graph;
-  std::vector<uint32_t> outside;
+  LargeVector<uint32_t> outside;
   llvm::DenseMap<NodeId, uint32_t> byVariables;
   std::vector<bool> isHeld;
 };
@@ -58,9 +60,9 @@ private:
   NodeId goal;
   size_t wanted;
   /// A root is its own parent. Registers are numbered after the graph's nodes.
-  std::vector<NodeId> parents;
+  LargeVector<NodeId> parents;
   std::vector<RootRegister> registers;
-  std::vector<NodeId> queue;
+  LargeVector<NodeId> queue;
   size_t next = 0;
   std::vector<NodeId> arrivals;
   uint32_t guessedArrivals = 0;

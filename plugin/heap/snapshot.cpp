@@ -19,7 +19,8 @@ public:
   void run() {
     constexpr size_t blocksPerThread = 16;
     constexpr size_t maxThreads = 16;
-    size_t threads = std::min({size_t{llvm::hardware_concurrency().compute_thread_count()}, maxThreads, snapshot.blocks.size() / blocksPerThread});
+    size_t threads = std::min({size_t{llvm::hardware_concurrency().compute_thread_count()},
+                               maxThreads, snapshot.blocks.size() / blocksPerThread});
     {
       std::vector<std::jthread> helpers;
       for (size_t count = 1; count < threads && space.allowsThreads(); ++count)
@@ -49,13 +50,16 @@ private:
   }
 
   void scanBlock(size_t index, std::vector<uint64_t> &buffer) {
-    const Region &region = std::ranges::upper_bound(snapshot.regions, index, {}, &Region::firstBlock)[-1];
+    const Region &region =
+        std::ranges::upper_bound(snapshot.regions, index, {}, &Region::firstBlock)[-1];
     Address start = region.mapping.range.begin + ((index - region.firstBlock) * blockSize);
     AddressRange range{start, std::min(start + blockSize, region.mapping.range.end)};
-    size_t read = space.readBulk(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) / pageSize * pageSize;
+    size_t read =
+        space.readBulk(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
+        pageSize * pageSize;
     std::span<const uint64_t> words(buffer.data(), read / wordSize);
-    auto block = std::make_unique<Block>();
-    filter.mark(words, block->kept.bits.data());
+    Block &block = snapshot.blocks[index];
+    filter.mark(words, block.kept.bits.data());
 
     for (size_t now = turn; now != index; now = turn) {
       if (now == stopped)
@@ -64,30 +68,31 @@ private:
     }
     if (index == region.firstBlock)
       walker.begin(region.mapping);
-    findPieces(*block, range, words);
+    findPieces(block, range, words);
     size_t expected = index;
     turn.compare_exchange_strong(expected, index + 1);
     turn.notify_all();
 
-    keepWords(*block, words);
-    snapshot.blocks[index] = std::move(block);
+    keepWords(block, words);
   }
 
   void findPieces(Block &block, AddressRange range, std::span<const uint64_t> words) {
-    const std::vector<Piece> &pieces = snapshot.pieces;
-    block.firstNode = pieces.size() - (!pieces.empty() && pieces.back().start() == range.begin ? 1 : 0);
+    const LargeVector<Piece> &pieces = snapshot.pieces;
+    block.firstNode =
+        pieces.size() - (!pieces.empty() && pieces.back().start() == range.begin ? 1 : 0);
     if (!words.empty())
       walker.walk(range.begin, words);
     if (words.size_bytes() < range.size())
       walker.skip({range.begin + words.size_bytes(), range.end});
     if (pieces.size() > noNode / 2)
-      fail("the heap has more than {0} allocations, which is more than can be followed", noNode / 2);
+      fail("the heap has more than {0} allocations, which is more than can be followed",
+           noNode / 2);
     for (size_t node = block.firstNode; node < pieces.size(); ++node)
       block.starts.set((pieces[node].start() - range.begin) / 16);
   }
 
   /// Counts and sizes are not pointers, and an object keeps them at its start.
-  static void keepWords(Block &block, std::span<const uint64_t> words) {
+  void keepWords(Block &block, std::span<const uint64_t> words) {
     auto keepStart = [&](size_t first, size_t count) {
       for (size_t index = first; index < std::min(first + count, words.size()); ++index)
         block.kept.bits[index / 64] |= static_cast<uint64_t>(words[index] != 0) << (index % 64);
@@ -97,8 +102,8 @@ private:
       for (uint64_t bits = block.starts.bits[group]; bits != 0; bits &= bits - 1)
         keepStart(2 * ((group * 64) + std::countr_zero(bits)), 3);
     block.starts.count();
-    block.values = std::make_unique_for_overwrite<uint64_t[]>(block.kept.count()); // NOLINT(modernize-avoid-c-arrays)
-    uint64_t *value = block.values.get();
+    block.values = snapshot.keptWords.data() + nextWord.fetch_add(block.kept.count());
+    uint64_t *value = block.values;
     for (size_t group = 0; group < words.size() / 64; ++group)
       for (uint64_t bits = block.kept.bits[group]; bits != 0; bits &= bits - 1)
         *value++ = words[(group * 64) + std::countr_zero(bits)];
@@ -109,6 +114,7 @@ private:
   ChunkWalker &walker;
   PointerFilter filter;
   std::atomic<size_t> nextBlock = 0;
+  std::atomic<size_t> nextWord = 0;
   /// The block whose chunks are to be walked next.
   std::atomic<size_t> turn = 0;
   std::exception_ptr failure;
@@ -117,13 +123,15 @@ private:
 void Snapshot::chooseRegions(AddressSpace &space) {
   std::vector<ThreadState> threads = space.threads();
   std::ranges::sort(threads, {}, &ThreadState::stackPointer);
+  size_t blockCount = 0;
   for (Mapping mapping : space.mappings()) {
     AddressRange &range = mapping.range;
     range = {alignUp(range.begin, pageSize), range.end / pageSize * pageSize};
     if (range.end <= range.begin)
       continue;
     if (range.size() > maxMapping) {
-      coverage.addGap(format("the mapping at {0} is larger than {1} GiB, and was left out", hex(range.begin), maxMapping >> 30));
+      coverage.addGap(format("the mapping at {0} is larger than {1} GiB, and was left out",
+                             hex(range.begin), maxMapping >> 30));
       continue;
     }
     // Below its pointer a stack is dead, and mostly untouched. But one may lie within the heap.
@@ -132,13 +140,16 @@ void Snapshot::chooseRegions(AddressSpace &space) {
       auto first = space.memory().tryRead<std::array<uint64_t, 2>>(range.begin);
       if (!first || !startsAllocatorMemory(range.begin, (*first)[0], (*first)[1], range.size())) {
         stacks.emplace_back(range, *thread);
-        range.begin = std::max(range.begin, (thread->stackPointer - abi::redZone) / pageSize * pageSize);
+        range.begin =
+            std::max(range.begin, (thread->stackPointer - abi::redZone) / pageSize * pageSize);
       }
     }
-    regions.push_back({mapping, blocks.size()});
-    blocks.resize(blocks.size() + llvm::divideCeil(range.size(), blockSize));
+    regions.push_back({mapping, blockCount});
+    blockCount += llvm::divideCeil(range.size(), blockSize);
     coverage.bytes += range.size();
   }
+  blocks.resize(blockCount);
+  keptWords.reserve(coverage.bytes / wordSize);
 }
 
 Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
@@ -146,7 +157,8 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
     coverage.addGap(std::move(gap));
   chooseRegions(space);
   if (regions.empty())
-    fail("LLDB lists no writable memory for this process, so its heap cannot be searched. Use a full core, or a live process");
+    fail("LLDB lists no writable memory for this process, so its heap cannot be searched. Use a "
+         "full core, or a live process");
   recent = regions.data();
 
   std::vector<AddressRange> targets = images;
@@ -154,7 +166,8 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
     targets.push_back(region.mapping.range);
   for (const auto &[range, thread] : stacks)
     targets.push_back(range);
-  // Growing by doubling would copy the list while the other threads wait. Unused room is never touched.
+  // Growing by doubling would copy the list while the other threads wait. Unused room is never
+  // touched.
   constexpr uint64_t typicalAllocation = 64;
   pieces.reserve(std::min<uint64_t>(coverage.bytes / typicalAllocation, 1 << 26));
   ChunkWalker walker(pieces, coverage);
@@ -164,11 +177,13 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
   for (NodeId node : cachedFreeChunks(*this, walker))
     pieces[node].markFree();
   if (walker.topChunks.empty())
-    coverage.addGap("no arena of glibc's allocator was found, so small allocations could not be seen");
+    coverage.addGap(
+        "no arena of glibc's allocator was found, so small allocations could not be seen");
 }
 
 bool Snapshot::findRegion(Address address) const {
-  auto after = std::ranges::upper_bound(regions, address, {}, [](const Region &region) { return region.mapping.range.begin; });
+  auto after = std::ranges::upper_bound(
+      regions, address, {}, [](const Region &region) { return region.mapping.range.begin; });
   if (after == regions.begin() || !after[-1].mapping.range.contains(address))
     return false;
   recent = &after[-1];
@@ -181,7 +196,8 @@ bool Snapshot::isInImage(Address address) const {
 }
 
 const ThreadState *Snapshot::threadAt(Address address) const {
-  auto after = std::ranges::upper_bound(stacks, address, {}, [](const auto &stack) { return stack.first.begin; });
+  auto after = std::ranges::upper_bound(stacks, address, {},
+                                        [](const auto &stack) { return stack.first.begin; });
   return after != stacks.begin() && after[-1].first.contains(address) ? &after[-1].second : nullptr;
 }
 

@@ -17,7 +17,8 @@ template <size_t Bits> struct RankedBits {
   bool has(size_t index) const { return bits[index / 64] >> (index % 64) & 1; }
   void set(size_t index) { bits[index / 64] |= uint64_t{1} << (index % 64); }
   size_t countBefore(size_t index) const {
-    return before[index / 64] + std::popcount(bits[index / 64] & ((uint64_t{1} << (index % 64)) - 1));
+    return before[index / 64] +
+           std::popcount(bits[index / 64] & ((uint64_t{1} << (index % 64)) - 1));
   }
 
   /// Call when all bits are set. Returns their number.
@@ -48,14 +49,18 @@ public:
 
   NodeId nodeAt(Address address) const {
     auto [block, offset] = locate(address);
-    return block ? block->firstNode + block->starts.countBefore(offset / 16) + block->starts.has(offset / 16) - 1 : noNode;
+    return block ? block->firstNode + block->starts.countBefore(offset / 16) +
+                       block->starts.has(offset / 16) - 1
+                 : noNode;
   }
 
   /// Zero for a word that was not kept.
   uint64_t word(Address address) const {
     auto [block, offset] = locate(address);
     size_t index = offset / wordSize;
-    return block && address % wordSize == 0 && block->kept.has(index) ? block->values[block->kept.countBefore(index)] : 0;
+    return block && address % wordSize == 0 && block->kept.has(index)
+               ? block->values[block->kept.countBefore(index)]
+               : 0;
   }
 
   /// Calls `visit(slot, word)` for each word that was kept. The range must lie in one mapping.
@@ -66,7 +71,8 @@ public:
         return;
       size_t index = offset / wordSize;
       size_t rank = block->kept.countBefore(index);
-      for (uint64_t bits = block->kept.bits[index / 64] >> (index % 64); bits != 0; bits &= bits - 1)
+      for (uint64_t bits = block->kept.bits[index / 64] >> (index % 64); bits != 0;
+           bits &= bits - 1)
         if (Address slot = next + (std::countr_zero(bits) * wordSize); slot < range.end)
           visit(slot, block->values[rank++]);
       next += (64 - (index % 64)) * wordSize;
@@ -94,7 +100,8 @@ private:
   struct Block {
     RankedBits<blockSize / wordSize> kept;
     RankedBits<blockSize / 16> starts;
-    std::unique_ptr<uint64_t[]> values; // NOLINT(modernize-avoid-c-arrays): a vector would zero it.
+    /// The kept words, in `keptWords`.
+    uint64_t *values = nullptr;
     /// The first piece that starts in this block or after it.
     NodeId firstNode = 0;
   };
@@ -110,7 +117,7 @@ private:
     if (!recent->mapping.range.contains(address) && !findRegion(address))
       return {nullptr, 0};
     uint64_t offset = address - recent->mapping.range.begin;
-    return {blocks[recent->firstBlock + (offset / blockSize)].get(), offset % blockSize};
+    return {&blocks[recent->firstBlock + (offset / blockSize)], offset % blockSize};
   }
 
   bool findRegion(Address address) const;
@@ -118,9 +125,11 @@ private:
 
   std::vector<Region> regions;
   mutable const Region *recent = nullptr;
-  std::vector<std::unique_ptr<Block>> blocks;
+  LargeVector<Block> blocks;
+  /// Only its capacity is used: room for every word, of which the part that is filled takes memory.
+  LargeVector<uint64_t> keptWords;
   /// The last one only marks the end of the one before it.
-  std::vector<Piece> pieces;
+  LargeVector<Piece> pieces;
   std::vector<AddressRange> images;
   std::vector<std::pair<AddressRange, ThreadState>> stacks;
 };

@@ -79,7 +79,7 @@ std::shared_ptr<Session::State> Session::stateOf(lldb::SBTarget &target) {
   return states.back();
 }
 
-Session::Session(lldb::SBTarget chosen, User user) : target(chosen) {
+Session::Session(const lldb::SBTarget &chosen, User user) : target(chosen) {
   checkCanLook(target);
   state = stateOf(target);
   // A formatter holds LLDB's lock while it waits for ours, so waiting for ever could deadlock.

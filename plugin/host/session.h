@@ -36,7 +36,7 @@ public:
 
   /// Throws unless the target has an x86-64 process that is stopped, or a core. Sessions may nest,
   /// as when LLDB prints a frame during a command. The outermost one's Debuggee then stays.
-  explicit Session(lldb::SBTarget target, User user = User::Command);
+  explicit Session(const lldb::SBTarget &chosen, User user = User::Command);
   Session(const Session &) = delete;
   Session &operator=(const Session &) = delete;
   ~Session();

@@ -24,9 +24,11 @@ std::optional<uint64_t> strongCountOf(Address object, Tracer &tracer) {
   return word.isDeiniting() ? 0 : word.strong();
 }
 
-void describeClass(Runtime &runtime, Address address, const HeapMetadata &metadata, ObjectKind &kind) {
+void describeClass(Runtime &runtime, Address address, const HeapMetadata &metadata,
+                   ObjectKind &kind) {
   if (TypeRef collection = collectionStoredIn(runtime, *metadata.type)) {
-    kind.type = collection->name();
+    // The runtime has one kind of storage for arrays of all classes.
+    kind.type = collection->name() == "[AnyObject]" ? "array of objects" : collection->name();
     listStorageReferences(*collection, kind.references);
     return;
   }
@@ -44,7 +46,9 @@ void describeContext(Runtime &runtime, const HeapObject &context, ObjectKind &ki
   kind.belongsToClosure = true;
   if (context.metadata->kind == MetadataKind::GenericBox) {
     kind.size = *context.metadata->size;
-    kind.references.include(context.metadata->type->references(), runtime.memory.read<LocalMetadata>(*context.object.metadata).firstOffset, "#0");
+    kind.references.include(
+        context.metadata->type->references(),
+        runtime.memory.read<LocalMetadata>(*context.object.metadata).firstOffset, "#0");
     return;
   }
   std::optional<ContextLayout> layout = attempt([&] { return contextLayoutOf(runtime, context); });
@@ -63,12 +67,14 @@ void describeErrorBox(Runtime &runtime, ObjectKind &kind) {
   kind.type = "any Error";
   kind.references.addCustom([&runtime](Address box, Tracer &tracer) {
     TypeRef type = typeOfMetadata(runtime, tracer.word(box + headerSize));
-    tracer.visit(type->references(), box + alignUp(headerSize + (2 * wordSize), type->layout().alignment));
+    tracer.visit(type->references(),
+                 box + alignUp(headerSize + (2 * wordSize), type->layout().alignment));
   });
 }
 
 /// The words that tell one generic context's arguments from another's.
-std::vector<Address> genericWords(const CaptureDescriptor &descriptor, Address context, Tracer &tracer) {
+std::vector<Address> genericWords(const CaptureDescriptor &descriptor, Address context,
+                                  Tracer &tracer) {
   std::vector<Address> words{tracer.word(context)};
   for (uint64_t index = 0; index < descriptor.bindings; ++index)
     words.push_back(tracer.word(context + headerSize + (index * wordSize)));
@@ -89,7 +95,9 @@ std::string adviceFor(const Code &code, const std::string &capture, std::optiona
 
 const Site &siteOf(Runtime &runtime, const Code &code) {
   return cached(runtime.sites, &code, [&] {
-    return Site{code.function, [&code](const std::string &capture, std::optional<Mode> mode) { return adviceFor(code, capture, mode); }};
+    return Site{code.function, [&code](const std::string &capture, std::optional<Mode> mode) {
+                  return adviceFor(code, capture, mode);
+                }};
   });
 }
 
@@ -118,7 +126,9 @@ bool mayBeObject(Program &program, Address address, Tracer &tracer) {
   // All heap metadata has its destroying function two words in front of it.
   Address metadata = tracer.word(address);
   return program.imageAt(tracer.word(metadata - (2 * wordSize))) ||
-         (program.imageAt(metadata) && program.memory.tryRead<Address>(metadata - (2 * wordSize)).value_or(0) >= leastValidPointer);
+         (program.imageAt(metadata) &&
+          program.memory.tryRead<Address>(metadata - (2 * wordSize)).value_or(0) >=
+              leastValidPointer);
 }
 
 const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
@@ -128,11 +138,14 @@ const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer
   std::vector<Address> key{first};
   bool varies = false;
   if (metadata.captureDescriptor != 0) {
-    const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] { return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor); });
+    const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] {
+      return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor);
+    });
     varies = !descriptor.sources.empty();
     key = genericWords(descriptor, address, tracer);
     // An argument that comes from a captured object is found only by laying the context out.
-    if (llvm::any_of(descriptor.sources, [](const auto &source) { return !source.path.starts_with("B"); }))
+    if (llvm::any_of(descriptor.sources,
+                     [](const auto &source) { return !source.path.starts_with("B"); }))
       for (const Types &level : contextLayoutOf(runtime, object).bindings)
         for (TypeRef type : level)
           key.push_back(reinterpret_cast<uintptr_t>(type));
@@ -178,7 +191,8 @@ bool traceUntypedFunction(Runtime &runtime, Address slot, Tracer &tracer) {
       return kind->belongsToClosure && tracer.storage() != Storage::Stack;
     std::vector<Slot> captures = capturesOf(runtime, *code, context).slots;
     return !code->body || code->isOptimised || code->isAutoclosure() ||
-           llvm::any_of(captures, [](const Slot &capture) { return !capture.name.starts_with("#"); });
+           llvm::any_of(captures,
+                        [](const Slot &capture) { return !capture.name.starts_with("#"); });
   });
   if (fits)
     traceFunction(runtime, slot, tracer);

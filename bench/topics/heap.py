@@ -1,0 +1,61 @@
+"""The heap commands on a million closures, against a bare read and LeakSanitizer."""
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..harness import Harness, Session, Step, run, stop_in
+from ..table import Row
+
+MILLION = 1_000_000
+
+
+def _leak_sanitizer(harness: Harness, program: Path) -> float:
+    """Seconds for its check alone. It is spared the time of naming the leaks' stacks."""
+    library = run("g++", "-print-file-name=liblsan.so").strip()
+    command = "env", f"LD_PRELOAD={library}", "LSAN_OPTIONS=symbolize=0", str(program)
+    return statistics.median(
+        float(run(*command).rpartition("seconds ")[2]) for _ in range(harness.runs)
+    )
+
+
+def _steps(harness: Harness, program: Path, source: str, count: int) -> list[Step]:
+    kept = count - count // 10
+    return [
+        harness.load,
+        Step(f"settings set target.env-vars COUNT={count}"),
+        *stop_in(program, source),
+        Step("@peak bytes", f"before {count}"),
+        Step("closure list", f"list {count}", str(count)),
+        Step("closure cycles", f"cycles {count}", f"{count // 10} leaked"),
+        Step(f"closure why open[{kept - 1}]", f"why {count}", f"[{kept - 1}]"),
+        Step("closure check", f"check {count}", "No dead captures"),
+        Step("@peak bytes", f"after {count}"),
+        Step("@bare read", f"read {count}", repeat=3),
+        Step("@writable bytes", f"bytes {count}"),
+    ]
+
+
+def rows(harness: Harness) -> Iterator[Row]:
+    programs = {
+        "Swift": (harness.swift("heap"), "heap.swift"),
+        "C++": (harness.compile("heap.cpp", "heap_cxx", "g++", "-g", "-O1"), "heap.cpp"),
+    }
+    for language, (program, source) in programs.items():
+        counts = MILLION, MILLION // 10
+        sessions = (_steps(harness, program, source, count) for count in counts)
+        time = harness.measure(*(Session(harness.stock_lldb, steps) for steps in sessions))
+        sanitizer = "LeakSanitizer", _leak_sanitizer(harness, program)
+        for command, (against, baseline), goal in [
+            ("list", ("bare read", time[f"read {MILLION}"]), 3),
+            ("cycles", sanitizer, 0.5),
+            ("why", sanitizer, 0.5),
+            ("check", sanitizer, None),
+        ]:
+            what = f"{command}, 1M {language} closures"
+            yield Row(what, "stock", time[f"{command} {MILLION}"], against, baseline, goal)
+        many, few = (time[f"cycles {count}"] for count in counts)
+        yield Row(f"cycles, 1M {language} closures", "stock", many, "100,000", few, 12)
+        extra = time[f"after {MILLION}"] - time[f"before {MILLION}"]
+        heap = time[f"bytes {MILLION}"]
+        yield Row(f"extra memory, {language}", "stock", extra, "the heap", heap, 0.5, unit="MB")
