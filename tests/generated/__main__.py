@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from .cxx import Blocks, Cxx
 from .debugger import ROOT, Debugger
 from .language import Language
 from .process import ToolError
@@ -14,7 +15,7 @@ from .runner import CLOSURES_PER_SEED, Runner
 from .swift import Swift
 from .tally import table
 
-LANGUAGES: dict[str, Callable[[Path], Language]] = {"swift": Swift}
+LANGUAGES: dict[str, Callable[[Path], Language]] = {"swift": Swift, "c++": Cxx, "blocks": Blocks}
 
 
 def main() -> int:
@@ -23,7 +24,7 @@ def main() -> int:
     add("--language", choices=LANGUAGES, default="swift")
     add("--closures", type=int, default=200, help=f"for each build; a seed has {CLOSURES_PER_SEED}")
     add("--first-seed", type=int, default=1)
-    add("--build", action="append", help="such as Onone or O; may be repeated (default: all)")
+    add("--build", action="append", help="such as Onone or gcc-O2; may be repeated (default: all)")
     add("--jobs", type=int, default=os.cpu_count())
     add("--lldb", default=Debugger.lldb)
     add("--plugin", type=Path, default=Debugger.plugin)

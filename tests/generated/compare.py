@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from .debugger import Answer, Crash, Json, Refusal
-from .language import Truth
+from .language import Dialect, Truth
 
 
 class Aspect(Enum):
@@ -42,11 +42,11 @@ class Verdict:
         return all(finding.aspect is not Aspect.NAME for finding in self.findings)
 
 
-def compare(truth: Truth, answer: Answer, source: Path) -> Verdict:
+def compare(truth: Truth, answer: Answer, source: Path, dialect: Dialect) -> Verdict:
     if isinstance(answer, Refusal | Crash):
         findings = list(_lost(truth, (), answer.message, wrong=isinstance(answer, Crash)))
     else:
-        findings = list(_Comparer(truth, source).value(truth, answer, ()))
+        findings = list(_Comparer(truth, source, dialect).value(truth, answer, ()))
     spoiled = {finding.where[:1] for finding in findings if finding.aspect is Aspect.VALUE}
     right = sum((capture.name,) not in spoiled for capture in truth.captures)
     return Verdict(truth.name or "", len(truth.captures), right, tuple(findings))
@@ -90,18 +90,19 @@ def _identities(truth: Truth) -> Iterator[str]:
 
 
 class _Comparer:
-    def __init__(self, root: Truth, source: Path) -> None:
+    def __init__(self, root: Truth, source: Path, dialect: Dialect) -> None:
+        self._dialect = dialect
         self._references = Counter(_identities(root))
         self._source = source.resolve()
 
     def value(self, truth: Truth, shown: Json, where: Where) -> Iterator[Finding]:
         if truth.types:
-            yield from _field(where, "type", shown.get("type") or None, *truth.types)
+            yield from self._type(where, "type", shown.get("type"), *truth.types)
         if shown.get("unavailable"):
             yield from _lost(truth, where, f"unavailable: {shown['unavailable']}")
         elif truth.nil_depth is not None:
             yield from self._nil(truth, shown, where)
-        elif shown.get("summary") == "nil":
+        elif shown.get("summary") in self._dialect.empties:
             yield from _lost(truth, where, "shown as nil, but it is not", wrong=True)
         elif "link" in shown:
             if self._references[truth.identity or ""] < 2:
@@ -109,16 +110,28 @@ class _Comparer:
         elif truth.line is not None:
             yield from self._closure(truth, shown.get("closure"), where)
         else:
-            yield from _field(where, "dynamic type", shown.get("dynamic_type"), truth.dynamic_type)
-            yield from _field(where, "value", shown.get("value"), truth.value)
+            dynamic_type = shown.get("dynamic_type")
+            yield from self._type(where, "dynamic type", dynamic_type, truth.dynamic_type)
+            # An enumerator's name is enough, without its number.
+            if truth.case is None or "value" in shown:
+                yield from _field(where, "value", shown.get("value"), truth.value)
             yield from _field(where, "case", shown.get("case"), truth.case)
             if truth.value is None:
                 yield from self._children(truth, shown, where)
 
+    def _type(self, where: Where, what: str, *names: str | None) -> Iterator[Finding]:
+        """The first name is the one shown, and the others are right."""
+        spelled = [self._dialect.canonical(name) if name else None for name in names]
+        yield from _field(where, what, *spelled)
+
     def _nil(self, truth: Truth, shown: Json, where: Where) -> Iterator[Finding]:
         summary = shown.get("summary") or ""
         has_contents = "value" in shown or shown.get("children") or shown.get("closure")
-        if has_contents or not ("nil" in summary if truth.nil_depth else summary.startswith("nil")):
+        says_empty = any(
+            word in summary if truth.nil_depth else summary.startswith(word)
+            for word in self._dialect.empties
+        )
+        if has_contents or not says_empty:
             yield _wrong(where, f"shown as {summary!r}, but it is nil")
 
     def _children(self, truth: Truth, shown: Json, where: Where) -> Iterator[Finding]:

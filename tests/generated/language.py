@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -36,8 +36,21 @@ class Truth:
     """For a capture, the modes that the compiler may choose from."""
 
 
+@dataclass(frozen=True)
+class Dialect:
+    """The freedom that an answer has in its wording."""
+
+    canonical: Callable[[str], str] = str
+    """Gives every right spelling of one type the same text."""
+    empties: tuple[str, ...] = ("nil",)
+    """The summaries of an empty value."""
+
+
 class Language(Protocol):
     """A generator and its compiler."""
+
+    @property
+    def dialect(self) -> Dialect: ...
 
     @property
     def suffix(self) -> str:

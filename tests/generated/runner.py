@@ -39,7 +39,8 @@ class Runner:
         if len(truths) != CLOSURES_PER_SEED:
             raise ToolError(f"{program} reported {len(truths)} of {CLOSURES_PER_SEED} closures")
         answers = self.debugger.show(program, [truth.name or "" for truth in truths])
-        verdicts = [compare(*pair, source) for pair in zip(truths, answers, strict=True)]
+        pairs = zip(truths, answers, strict=True)
+        verdicts = [compare(*pair, source, self.language.dialect) for pair in pairs]
         if not any(verdict.findings for verdict in verdicts):
             program.unlink()
         return [Case(seed, source, verdict) for verdict in verdicts]

@@ -6,7 +6,7 @@ import pytest
 
 from .compare import compare
 from .debugger import Crash, Refusal
-from .language import Truth
+from .language import Dialect, Truth
 
 SOURCE = Path("/project/main.swift")
 PRIMES = tuple(Truth(None, ("Int",), value=n) for n in (2, 3))
@@ -37,7 +37,7 @@ def judge(function=None, **changes):
         "function": {"file": str(SOURCE), "line": 7} | (function or {}),
         "captures": [capture | changes.get(capture["name"], {}) for capture in captures],
     }
-    return compare(TRUTH, {"type": "() -> Int", "closure": closure}, SOURCE)
+    return compare(TRUTH, {"type": "() -> Int", "closure": closure}, SOURCE, Dialect())
 
 
 def test_the_right_answer_has_no_findings():
@@ -86,5 +86,5 @@ def test_an_admitted_gap_is_only_unknown(changes, values_right, named):
 
 @pytest.mark.parametrize(("answer", "wrong"), [(Refusal("no name"), False), (Crash("died"), True)])
 def test_no_answer_loses_every_capture(answer, wrong):
-    verdict = compare(TRUTH, answer, SOURCE)
+    verdict = compare(TRUTH, answer, SOURCE, Dialect())
     assert (verdict.wrong, verdict.values_right, verdict.named) == (wrong, 0, False)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..source import Source
 from .scalars import Type
-from .source import Source
 from .types import Types
 
 BY_VALUE = "value strong"

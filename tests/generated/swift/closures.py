@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..source import Source, indented
 from .captures import UNRETAINED, Capture, Captures
-from .source import Source, indented
 from .types import Types
 
 ARGUMENTS = {"Int": "3", "String": '"text"', "Bool": "true", "Double": "0.5", "[Int]": "[1, 2]"}

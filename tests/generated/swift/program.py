@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..language import CHECKPOINT
+from ..source import Source, indented
 from .closures import Closures
-from .source import Source, indented
 from .storage import PLACES
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .source import Source
+from ..source import Source
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..language import Truth
+from ..language import Dialect, Truth
 from ..process import output_of
 from .program import generate
 from .report import read_truths
@@ -13,6 +13,7 @@ SWIFTC = ("swiftc", "-swift-version", "5", "-parse-as-library", "-suppress-warni
 
 class Swift:
     suffix = ".swift"
+    dialect = Dialect()
     builds: Mapping[str, tuple[str, ...]] = {
         "Onone": ("-Onone",),
         "O": ("-O",),

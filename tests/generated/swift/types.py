@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from ..source import Source, indented
 from . import scalars
 from .scalars import Type
-from .source import Source, indented
 from .type_names import optional
 
 Field = tuple[str, Type]
