@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..harness import Harness
 from ..table import Row
-from . import first, formatters, load, python, repeated, scale
+from . import cxx, first, formatters, load, python, repeated, scale
 
 TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "load": load.rows,
@@ -14,4 +14,5 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "editor": formatters.editor_rows,
     "python": python.rows,
     "scale": scale.rows,
+    "cxx": cxx.rows,
 }
