@@ -75,17 +75,21 @@ need_packages() {
   install_packages "${names[@]}"
 }
 
-need_swift() {
+# Fails, without ending the script, where Swift is missing and cannot be installed.
+try_swift() {
   have swiftc && return
   if have apt-get; then
     say "There is no swiftc on PATH. Looking for the swiftlang package."
-    update_package_lists
-    if installable swiftlang >/dev/null; then
-      # shellcheck disable=SC2046 # Only some releases have a separate swiftlang-dev.
-      install_packages swiftlang $(installable swiftlang-dev)
-    fi
+    # In a subshell, since having no way to become root ends the shell.
+    # shellcheck disable=SC2046 # Only some releases have a separate swiftlang-dev.
+    (update_package_lists && installable swiftlang >/dev/null &&
+      install_packages swiftlang $(installable swiftlang-dev)) || true
   fi
-  have swiftc || fail "Swift was not found. Get it from https://www.swift.org/install/linux/" \
+  have swiftc
+}
+
+need_swift() {
+  try_swift || fail "Swift was not found. Get it from https://www.swift.org/install/linux/" \
     "and put its swiftc on PATH."
 }
 
