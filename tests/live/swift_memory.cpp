@@ -1,27 +1,8 @@
 // `closure memory`: each word, and what it means.
 #include "support/debug.h"
+#include "support/words.h"
 
 using namespace live;
-
-namespace {
-
-Json entryAt(const Json &list, uint64_t address) {
-  for (const Json &entry : list.elements())
-    if (entry["address"].address() == address)
-      return entry;
-  FAIL("nothing at " << hex(address) << " in " << list);
-  return {};
-}
-
-uint64_t rawAt(const Json &memory, uint64_t address) {
-  return entryAt(memory["words"], address)["raw"].address();
-}
-
-std::string meaningAt(const Json &memory, uint64_t address) {
-  return entryAt(memory["words"], address)["meaning"].text();
-}
-
-} // namespace
 
 TEST_CASE("memory explains a closure's two words and its box", "[swift][memory]") {
   auto stop = debug("swift/shapes.swift").runTo("all made");

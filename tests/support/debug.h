@@ -5,6 +5,7 @@
 #pragma once
 
 #include "support/catch.h"
+#include "support/cxx_program.h"
 #include "support/stop.h"
 #include "support/swift_program.h"
 

@@ -30,13 +30,13 @@ Json Stop::json(const std::string &subcommand, const std::string &arguments) con
   return answer;
 }
 
-void Stop::stepToIndirectCall() const {
+void Stop::stepToIndirectCall(bool intoCalls) const {
   constexpr int maxSteps = 200;
   for (int step = 0; step < maxSteps; ++step) {
     std::string instruction = output("disassemble --flavor att --start-address $pc --count 1");
     if (llvm::StringRef(instruction).split("callq").second.ltrim().starts_with("*"))
       return;
-    move("thread step-inst-over");
+    move(intoCalls ? "thread step-inst" : "thread step-inst-over");
   }
   throw std::runtime_error("no indirect call lies ahead");
 }

@@ -31,8 +31,8 @@ public:
   std::string error(const std::string &command) const { return session->lldb.error(command); }
   /// For commands that step, select a frame or write memory. Later tests get a new process.
   std::string move(const std::string &command) const { return session->move(command); }
-  /// Steps to the next indirect call instruction.
-  void stepToIndirectCall() const;
+  /// Steps to the next indirect call instruction, over direct calls or into them.
+  void stepToIndirectCall(bool intoCalls = false) const;
   uint64_t readRegister(const std::string &name) const;
 
   SourceLine line(const std::string &marker) const { return session->marker(marker).place; }
