@@ -1,9 +1,10 @@
 #include "blocks/block.h"
 
+#include "blocks/encoding.h"
 #include "core/scalars.h"
 #include "core/words.h"
 #include "cxx/callables.h"
-#include "cxx/spelling.h"
+
 #include "cxx/values.h"
 
 namespace closure::blocks {
@@ -73,14 +74,16 @@ void addCaptures(Node &node, Runtime &runtime, Image &image, Die function, const
 
 std::optional<Signature> blockSignature(Die function) {
   std::optional<Signature> signature = cxx::signatureOf(function);
-  if (!signature)
-    return std::nullopt;
-  std::vector<std::string> types;
-  for (const Signature::Parameter &parameter : signature->parameters)
-    types.push_back(parameter.type);
-  signature->text = cxx::tidy(format("{0} (^)({1})", signature->result, llvm::join(types, ", ")));
-  signature->convention = "block";
-  return signature;
+  return signature ? std::optional(asBlockSignature(*signature)) : std::nullopt;
+}
+
+/// GCC's runtime names a method's symbol `_i_Timer__start`, and only DWARF has `-[Timer start]`.
+void nameMethod(Function &function, Image &image) {
+  llvm::StringRef owner = llvm::StringRef(function.name).split(" in ").second;
+  if (!owner.starts_with("_i_") && !owner.starts_with("_c_"))
+    return;
+  if (std::optional<Symbol> method = image.module().symbols().named(owner))
+    function.name = "block in " + cxx::describeFunction(image, *method).name;
 }
 
 /// What a block was made from: a Swift closure, or the block that Dispatch put in a work item.
@@ -98,12 +101,13 @@ Node ownNode(Runtime &runtime, const Block &block) {
   const cxx::Code &code = cxx::codeAt(runtime, block.header.invoke);
   Closure closure = cxx::closureOf(code, "block");
   closure.context = block.object;
+  nameMethod(closure.function, *code.image);
   bool isDescribed = literalParameter(code.die).isValid();
   if (code.die && !isDescribed && *block.object.size > sizeof(BlockHeader))
     closure.notes.emplace_back(
         "the debug information has no types, so its captures are not known. Build with -g");
-  Node node =
-      cxx::closureNode(std::move(closure), isDescribed ? blockSignature(code.die) : std::nullopt);
+  Node node = cxx::closureNode(std::move(closure), isDescribed ? blockSignature(code.die)
+                                                               : decodeSignature(block.signature));
   if (isDescribed)
     addCaptures(node, runtime, *code.image, code.die, Place::at(block.object.address));
   else
@@ -184,6 +188,7 @@ Node bodyNode(Runtime &runtime, Image &image, Die function) {
   Closure closure{
       .language = "block", .function = {cxx::functionNameOf(function)}, .contextIsUnknown = true};
   setDeclaration(closure.function, function);
+  nameMethod(closure.function, image);
   Node node = cxx::closureNode(std::move(closure), blockSignature(function));
   node.value.type = node.value.signature ? node.value.signature->text : "block";
   addCaptures(node, runtime, image, function, {});

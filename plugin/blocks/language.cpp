@@ -14,6 +14,13 @@ Slot slotFor(Node node, Address address) {
   return {.place = Place::at(address), .open = [node = std::move(node)](Reader &) { return node; }};
 }
 
+bool hasJustBegun(const Scope &scope, Address entry) {
+  uint64_t size = rangesOf(scope.function)[0].HighPC - rangesOf(scope.function)[0].LowPC;
+  return scope.frame->isInnermost() &&
+         abi::keepsFirstArgument(scope.program.constantsAt(entry).take_front(size),
+                                 scope.frame->pc() - entry);
+}
+
 class BlockLanguage final : public cxx::CFamily {
 public:
   using CFamily::CFamily;
@@ -34,8 +41,9 @@ public:
     if (std::optional<FileAddress> start = entryOf(scope.function);
         start && scope.function == scope.machineFunction)
       entry = scope.image->toProcess(*start);
+    // Optimised code has no location for the block, but starts with it in a register.
     std::optional<Slot> slot =
-        entry == scope.frame->pc() ? called(*scope.frame, *entry) : std::nullopt;
+        entry && hasJustBegun(scope, *entry) ? called(*scope.frame, *entry) : std::nullopt;
     std::optional<Address> address = attempt([&] {
       return scope.locate(scope.variableNamed(".block_descriptor")).word(runtime.memory);
     });
@@ -85,7 +93,8 @@ public:
   std::optional<Slot> called(Frame &frame, Address target) override {
     for (Register reg : cxx::firstArgumentRegisters)
       if (std::optional<Block> block = readBlock(runtime.program, frame.word(reg));
-          block && block->header.invoke == target)
+          block && block->header.invoke == target &&
+          block->header.flags.returnsInMemory() == (reg != abi::firstArgument))
         return blockAt(block->object.address);
     return std::nullopt;
   }

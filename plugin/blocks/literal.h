@@ -14,6 +14,7 @@ struct Flags {
   bool hasHelpers() const { return field<25, 1>(bits); }
   /// Set for a non-escaping block too, although that is on the stack.
   bool isGlobal() const { return field<28, 1>(bits); }
+  bool returnsInMemory() const { return field<29, 1>(bits); }
   bool hasSignature() const { return field<30, 1>(bits); }
 
   /// `0x43000002 (heap, copy and dispose, signature)`

@@ -9,6 +9,9 @@ class ShowType final : public InspectingCommand {
     Value value = finder.reader.open(finder.find(onlySubject())).value;
     if (!value.signature && !value.unavailable.empty())
       fail("cannot read '{0}': {1}", value.name, value.unavailable);
+    if (!value.signature && value.closure && value.closure->language != "swift" &&
+        !value.closure->notes.empty())
+      fail("nothing records the type of '{0}': {1}", value.name, value.closure->notes[0]);
     if (!value.signature && value.isCallable)
       fail("nothing records the type of '{0}'. Name a variable that holds it, in a build with -g",
            value.name);

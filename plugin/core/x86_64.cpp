@@ -180,6 +180,37 @@ std::optional<Address> stubSlot(Code code, Address address) {
   return address + (code.data() - start) + 4 + displacement32(code);
 }
 
+bool keepsFirstArgument(Code code, uint64_t offset) {
+  auto isArgument = [](unsigned number) {
+    return encoded[number] == firstArgument || encoded[number] == secondArgument;
+  };
+  for (size_t at = 0; offset > 0 && at + 1 < code.size(); ++at) {
+    Code rest = code.drop_front(at);
+    if (at < offset) {
+      bool calls = rest[0] == 0xe8 || (rest[0] == 0xff && ModRm{rest[1]}.reg() == 2);
+      bool isWide = rest.size() > 2 && Rex::is(rest[0]) && field<3, 1>(rest[0]);
+      Rex rex{rest[0]};
+      ModRm modRm{isWide ? rest[2] : uint8_t{}};
+      bool writes =
+          isWide && (rest[1] == 0x89 ? modRm.isRegister() && isArgument(rex.base(modRm.rm()))
+                                     : rest[1] == 0x0f || isArgument(rex.reg(modRm.reg())));
+      if (calls || writes)
+        return false;
+      continue;
+    }
+    // A loop may have come back from any of the code below.
+    uint64_t target = UINT64_MAX;
+    if (rest[0] == 0xeb || (rest[0] & 0xf0) == 0x70)
+      target = at + 2 + static_cast<int8_t>(rest[1]);
+    else if (rest.size() >= 5 &&
+             (rest[0] == 0xe9 || ((rest[0] & 0xf0) == 0x80 && code[at - 1] == 0x0f)))
+      target = at + 5 + displacement32(rest.drop_front());
+    if (target <= offset)
+      return false;
+  }
+  return offset <= code.size();
+}
+
 std::optional<Address> asyncContextAtEntry(Code executed, Frame &frame, Memory &memory) {
   Code rest = executed;
   consume(rest, {0x48, 0x0f, 0xba, 0xed, 0x3c}); // bts $60, %rbp

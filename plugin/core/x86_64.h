@@ -70,6 +70,10 @@ uint64_t lastContextOffset(llvm::ArrayRef<uint8_t> code);
 /// The slot that a stub in the procedure linkage table jumps through.
 std::optional<Address> stubSlot(llvm::ArrayRef<uint8_t> code, Address address);
 
+/// Whether no other pointer can have been put in the first two argument registers by the time that
+/// the function `code` has run to `offset`. It errs towards no.
+bool keepsFirstArgument(llvm::ArrayRef<uint8_t> code, uint64_t offset);
+
 /// The async context that a Swift async function was entered with. `executed` is its code from
 /// the entry up to the frame's position.
 std::optional<Address> asyncContextAtEntry(llvm::ArrayRef<uint8_t> executed, Frame &frame,

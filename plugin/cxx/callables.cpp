@@ -66,6 +66,9 @@ Node objectNode(const CxxType &type, const Place &place, const Call &call) {
   if (!body.candidates.empty())
     closure.notes.emplace_back(
         "its operator() is overloaded, and the arguments decide which one runs");
+  if (!body.signature && !call.invoker && body.candidates.empty())
+    closure.notes.emplace_back(
+        "it is generic or is never called, so the debug information has no one signature for it");
   Node node = closureNode(std::move(closure), body.signature);
   node.setChildren(Shape::Captures, asCaptures(membersOf(type, place)));
   setContext(node, type, place, call);

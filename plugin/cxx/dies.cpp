@@ -115,9 +115,11 @@ bool isLambda(Die type) {
   // Clang's is an unnamed `class`. GCC's is an unnamed `struct` whose methods nobody wrote.
   bool isClangs = type.getTag() == DW_TAG_class_type;
   std::vector<Die> methods = childrenOf(type, DW_TAG_subprogram);
-  // A generic lambda has no operator() until it is called.
+  // Clang lists no operator() that is never called, but nobody writes a class that is all private.
   if (isClangs && methods.empty())
-    return tagOf(parentOf(type)) == DW_TAG_subprogram;
+    return llvm::none_of(type.children(), [](Die child) {
+      return toUnsigned(child.find(DW_AT_accessibility), DW_ACCESS_private) != DW_ACCESS_private;
+    });
   return llvm::any_of(methods, [&](Die method) {
     return nameOf(method).contains("<lambda") ||
            (isCallOperator(method) && (isClangs || flagOf(method, DW_AT_artificial)));

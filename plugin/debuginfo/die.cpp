@@ -1,6 +1,7 @@
 #include "debuginfo/die.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFAbbreviationDeclaration.h>
+#include <llvm/DebugInfo/DWARF/DWARFTypeUnit.h>
 #include <llvm/Support/Path.h>
 
 namespace closure {
@@ -8,6 +9,12 @@ namespace closure {
 using namespace llvm::dwarf;
 
 namespace {
+
+Die typeWithSignature(llvm::DWARFUnit &from, uint64_t signature) {
+  llvm::DWARFTypeUnit *unit =
+      from.getContext().getTypeUnitForHash(from.getVersion(), signature, from.isDWOUnit());
+  return unit ? unit->getDIEForOffset(unit->getOffset() + unit->getTypeOffset()) : Die();
+}
 
 /// Reads only the header of the line table: its rows take far longer.
 std::string fileNumbered(llvm::DWARFUnit &owner, uint64_t index) {
@@ -50,16 +57,23 @@ uint32_t lineOf(Die die) { return toUnsigned(die.findRecursively(DW_AT_decl_line
 
 Die referenceOf(Die die, Attribute attribute) {
   std::optional<llvm::DWARFFormValue> value = die.findRecursively(attribute);
-  if (!value)
+  if (!value || !value->getUnit())
     return {};
   // The attribute may have been found in another unit, to which its offset is relative.
-  Die holder = const_cast<llvm::DWARFUnit *>(value->getUnit())->getUnitDIE(false);
+  auto &unit = const_cast<llvm::DWARFUnit &>(*value->getUnit());
+  if (std::optional<uint64_t> signature = value->getAsSignatureReference())
+    return typeWithSignature(unit, *signature);
+  Die holder = unit.getUnitDIE(false);
   Die target = holder.getAttributeValueAsReferencedDie(*value);
   return throughSignature(target);
 }
 
 Die throughSignature(Die die) {
-  return hasAttribute(die, DW_AT_signature) ? die.resolveTypeUnitReference() : die;
+  if (!hasAttribute(die, DW_AT_signature))
+    return die;
+  Die type =
+      typeWithSignature(*die.getDwarfUnit(), toSignatureReference(die.find(DW_AT_signature), 0));
+  return type ? type : die;
 }
 
 std::optional<uint64_t> countOf(Die subrange) {

@@ -85,7 +85,9 @@ Slot Finder::current() {
         "or build with -g");
   if (std::optional<Slot> slot = language->current(scope()))
     return named(*slot, "current");
-  fail("this frame is not running the body of a closure. Find one with `bt`, and select it");
+  fail(
+      "this frame, in {0}, is not running the body of a closure. Find one with `bt`, and select it",
+      llvm::StringRef(frame.frame.GetDisplayFunctionName()));
 }
 
 Slot Finder::storedAt(Address address) {

@@ -222,9 +222,8 @@ TEST_CASE("an overwritten std::function is not taken for a lambda", "[cxx][lambd
   for (int64_t offset = 0; offset < stop.printedNumber("Callback size"); offset += 8)
     stop.move("memory write --size 8 " + hex(stop.printedAddress("byCopy") + offset) +
               " 0x4141414141414141");
-  Value fn = stop.show("byCopy");
-  CAPTURE(fn.json);
+  CHECK_THAT(stop.error("closure show byCopy"), mentions("damaged"));
+  Value fn = stop.showAll("byCopy tally")[0];
   CHECK(fn.parts().empty());
-  CHECK(fn.json["closure"]["function"]["line"].integer() == 0);
-  CHECK((!fn.unavailable.empty() || !fn.closure->notes.empty()));
+  CHECK_FALSE(fn.unavailable.empty());
 }
