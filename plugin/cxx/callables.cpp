@@ -293,10 +293,11 @@ std::string describeMemberPointer(const CxxType &type, const Place &place) {
     return "nullptr";
   TypeRef owner = classOfMemberPointer(type);
   std::vector<std::string> names;
+  Place object = Place::holding({});
   if (owner->definition())
-    for (const Field &field : owner->fields())
-      if (!field.name.empty() && field.offset == offset)
-        names.push_back(field.name);
+    for (const Slot &member : membersOf(*owner, object))
+      if (member.place.offsetFrom(object) == offset)
+        names.push_back(member.name);
   return names.size() == 1 ? format("&{0}::{1}", owner->name(), names[0])
                            : format("the member of {0} at offset {1}", owner->name(), offset);
 }

@@ -216,7 +216,9 @@ Die definitionOf(Image &image, const Symbol &symbol) {
 Function describeFunction(Image &image, const Symbol &symbol) {
   Die die = definitionOf(image, symbol);
   Function function = die ? functionOf(die) : Function();
-  if (function.name.empty() || function.name == "lambda")
+  // A C library defines `puts` as `_IO_puts`.
+  if (function.name.empty() || function.name == "lambda" ||
+      (function.name[0] == '_' && !symbol.name.starts_with("_")))
     function.name =
         describeBlockSymbol(symbol.name).value_or(describeDemangled(demangledName(symbol.name)));
   function.address = image.toProcess(symbol.address);

@@ -74,12 +74,14 @@ Node strippedNode(Runtime &runtime, const Wrapper &row, const Place &place) {
     Place table = row.route == Route::Direct
                       ? place
                       : Place::at(row.route == Route::Table ? word : memory.word(word));
-    return (table + row.invoker.offset).word(memory);
+    return runtime.program.isCode((table + row.identifier.offset).word(memory))
+               ? (table + row.invoker.offset).word(memory)
+               : 0;
   });
   if (!invoker || !runtime.program.isCode(*invoker))
     fail("this {0} is not initialised, has been destroyed, or is damaged", row.name);
   Image &image = *runtime.program.imageAt(*invoker);
-  if (!image.symbolsAt(runtime.program.throughStub(*invoker)).empty())
+  if (image.module().symbols().containing(image.toFile(*invoker)))
     fail(
         "this {0} is not initialised, is damaged, or is of a version that is not supported: {1} is "
         "not one of its thunks",

@@ -217,7 +217,7 @@ std::string tidy(StringRef name) {
 
 bool isInlineNamespace(StringRef name) {
   return llvm::is_contained<StringRef>(
-             {"__1", "__2", "__ndk1", "__Cr", "__cxx11", "__n4861", "_V2"}, name) ||
+             {"__1", "__2", "__ndk1", "__Cr", "__cxx11", "__n4861", "_V2", "__fs"}, name) ||
          name.starts_with("lts_20") || name.starts_with("debian");
 }
 

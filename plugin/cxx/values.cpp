@@ -103,19 +103,26 @@ Node arrayNode(const CxxType &type, const Place &place, Reader &reader) {
   return Node::elements(*type.target(), place, *count);
 }
 
+/// A formatter for a typedef comes before one for the class.
+std::string formattersSummary(const CxxType &type, Address address) {
+  auto ask = [&](Image &image, Die die) {
+    Die parent = parentOf(die);
+    std::string name = fullNameOf(die);
+    bool isLocal = name.starts_with("(") || (parent && parent.getTag() == DW_TAG_subprogram);
+    return type.runtime.formatters.summary(
+        {image.range.begin, name, type.extent().size, isLocal, address});
+  };
+  Die alias = type.declared.getTag() == DW_TAG_const_type ? typeOf(type.declared) : type.declared;
+  std::string summary = alias.getTag() == DW_TAG_typedef ? ask(type.image, alias) : "";
+  return summary.empty() ? ask(type.definition()->image, type.definition()->die) : summary;
+}
+
 Node classNode(const CxxType &type, const Place &place, Reader &reader) {
   if (std::optional<Node> known = openLibraryValue(type, place, reader))
     return std::move(*known);
   Node node;
-  TypeRef defined = type.definition();
-  if (defined && place.address()) {
-    Die parent = parentOf(defined->die);
-    std::string name = fullNameOf(defined->die);
-    node.value.head = printable(type.runtime.formatters.summary(
-        {defined->image.range.begin, name, defined->extent().size,
-         name.starts_with("(") || (parent && parent.getTag() == DW_TAG_subprogram),
-         *place.address()}));
-  }
+  if (type.definition() && place.address())
+    node.value.head = printable(formattersSummary(type, *place.address()));
   node.setChildren(Shape::Fields, membersOf(type, place));
   node.brackets = node.value.head.empty() ? "()" : nullptr;
   return node;

@@ -11,6 +11,7 @@ namespace {
 using namespace llvm::dwarf;
 
 constexpr uint64_t maxHeldBytes = 4096;
+constexpr uint8_t gnuImplicitPointer = 0xf2;
 
 [[noreturn]] void damaged() { fail("the debug information gives a location that is not valid"); }
 [[noreturn]] void optimisedOut() { fail("optimised out: the program does not keep it here"); }
@@ -232,6 +233,12 @@ private:
       result = Place::holding({bytes.bytes_begin(), bytes.bytes_end()});
       break;
     }
+    case DW_OP_implicit_pointer:
+    case gnuImplicitPointer:
+      // A pointer to something that is not in memory has no value, but the other pieces may.
+      data.getU32(cursor);
+      data.getSLEB128(cursor);
+      break;
     case DW_OP_piece: piece(data.getULEB128(cursor)); break;
     case DW_OP_bit_piece: bitPiece(); break;
     case DW_OP_form_tls_address:

@@ -1,5 +1,6 @@
 #include "debuginfo/scope.h"
 
+#include "debuginfo/call_frame.h"
 #include "debuginfo/die.h"
 #include "debuginfo/line_table.h"
 
@@ -120,6 +121,10 @@ LocationContext Scope::locationContext(Die variable) const {
   if (!machineFunction)
     return context;
   context.frameBase = [this] {
+    if (toBlock(machineFunction.find(DW_AT_frame_base)) ==
+            llvm::ArrayRef<uint8_t>(DW_OP_call_frame_cfa) &&
+        rangesOf(machineFunction).size() > 1)
+      return frameAddressAt(*image, position, *frame);
     Place base = evaluate(machineFunction, DW_AT_frame_base, {program.memory, frame});
     return base.address() ? *base.address() : base.word(program.memory);
   };

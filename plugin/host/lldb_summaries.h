@@ -5,6 +5,8 @@
 #include "host/images.h"
 
 #include <lldb/API/SBType.h>
+#include <lldb/API/SBTypeCategory.h>
+#include <llvm/Support/Regex.h>
 
 #include <set>
 
@@ -20,17 +22,28 @@ public:
   bool isBusy() const { return busy; }
 
   /// Formatters come and go between commands.
-  void forget() { unformatted.clear(); }
+  void forget();
 
 private:
   using Key = std::pair<Address, std::string>;
 
+  struct Pattern {
+    std::string text;
+    bool isRegex;
+  };
+
+  static void addPatterns(lldb::SBTypeCategory category, std::vector<Pattern> &patterns);
+  bool matches(const std::vector<Pattern> &patterns, const std::string &name);
+  bool mayHaveSummary(const std::string &name);
   lldb::SBType findType(const Request &request);
 
   lldb::SBTarget target;
   ImageList &images;
   std::map<Key, lldb::SBType> types;
   std::set<Key> unformatted;
+  std::optional<std::vector<Pattern>> usersPatterns;
+  std::vector<Pattern> lldbsPatterns;
+  llvm::StringMap<llvm::Regex> compiled;
   bool busy = false;
 };
 
