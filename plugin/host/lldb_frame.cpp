@@ -14,9 +14,18 @@ bool LldbFrame::readRegister(Register reg, std::span<uint8_t> buffer) {
 
 bool LldbFrame::readRegister(const std::string &name, std::span<uint8_t> buffer) {
   lldb::SBValue value = frame.FindRegister(name.c_str());
+  // Looking for a synthetic value, or asking for an error, makes LLDB load all of its formatters
+  // and start Python. That takes many times as long as a whole command.
+  value.SetPreferSyntheticValue(false);
+  value.SetPreferDynamicValue(lldb::eNoDynamicValues);
+  lldb::SBError error;
+  if (buffer.size() == wordSize && value.GetByteSize() == wordSize) {
+    uint64_t word = value.GetValueAsUnsigned(error);
+    std::ranges::copy(bytesOf(word), buffer.begin());
+    return error.Success();
+  }
   if (!value.IsValid() || value.GetError().Fail())
     return false;
-  lldb::SBError error;
   return value.GetData().ReadRawData(error, 0, buffer.data(), buffer.size()) == buffer.size();
 }
 
