@@ -26,6 +26,15 @@ Die variableAt(Image &image, FileAddress address) {
   return {};
 }
 
+/// The members of a `this` that is optimised out are still in scope, and still hide globals.
+Slot objectOf(const Slot &self) {
+  const auto *type = dynamic_cast<TypeRef>(self.type);
+  if (!type || type->kind != Kind::Pointer ||
+      attempt([&] { return self.place.word(type->runtime.memory); }))
+    return self;
+  return {.type = type->target()};
+}
+
 class CxxLanguage final : public CFamily {
 public:
   using CFamily::CFamily;
@@ -127,12 +136,12 @@ std::vector<Slot> CFamily::implicitOwners(const Scope &scope) {
     owners.push_back(*closure);
     for (const char *name : {"this", "self"})
       if (std::optional<Slot> captured = memberNamed(reader.open(*closure), name))
-        owners.push_back(*captured);
+        owners.push_back(objectOf(*captured));
     return owners;
   }
   for (const char *name : {"this", "self"})
     if (Die self = scope.variableNamed(name); self && flagOf(self, DW_AT_artificial))
-      owners.push_back(variableSlot(runtime, scope, self));
+      owners.push_back(objectOf(variableSlot(runtime, scope, self)));
   return owners;
 }
 

@@ -6,8 +6,8 @@ using namespace live;
 namespace {
 
 Stop allMade(Toolchain toolchain) {
-  Arguments flags{"-std=c++23", "-DBOOST_NO_CXX98_FUNCTION_BASE", "-idirafter/usr/lib/llvm-19/include",
-                  "/usr/lib/llvm-19/lib/libLLVMSupport.a"};
+  Arguments flags{"-std=c++23", "-DBOOST_NO_CXX98_FUNCTION_BASE",
+                  "-idirafter/usr/lib/llvm-19/include", "/usr/lib/llvm-19/lib/libLLVMSupport.a"};
   return debug(cxxProgram(toolchain, {"cxx/wrappers.cpp"}, flags)).runTo("all made");
 }
 
