@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..harness import Harness
 from ..table import Row
-from . import first, formatters, heap, load, python, repeated, running, scale, size
+from . import cxx, first, formatters, heap, load, python, repeated, running, scale, size
 
 TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "load": load.rows,
@@ -17,4 +17,5 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "scale": scale.rows,
     "heap": heap.rows,
     "size": size.rows,
+    "cxx": cxx.rows,
 }

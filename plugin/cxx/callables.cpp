@@ -66,6 +66,9 @@ Node objectNode(const CxxType &type, const Place &place, const Call &call) {
   if (!body.candidates.empty())
     closure.notes.emplace_back(
         "its operator() is overloaded, and the arguments decide which one runs");
+  if (!body.signature && !call.invoker && body.candidates.empty())
+    closure.notes.emplace_back(
+        "it is generic or is never called, so the debug information has no one signature for it");
   Node node = closureNode(std::move(closure), body.signature);
   node.setChildren(Shape::Captures, asCaptures(membersOf(type, place)));
   setContext(node, type, place, call);
@@ -290,10 +293,11 @@ std::string describeMemberPointer(const CxxType &type, const Place &place) {
     return "nullptr";
   TypeRef owner = classOfMemberPointer(type);
   std::vector<std::string> names;
+  Place object = Place::holding({});
   if (owner->definition())
-    for (const Field &field : owner->fields())
-      if (!field.name.empty() && field.offset == offset)
-        names.push_back(field.name);
+    for (const Slot &member : membersOf(*owner, object))
+      if (member.place.offsetFrom(object) == offset)
+        names.push_back(member.name);
   return names.size() == 1 ? format("&{0}::{1}", owner->name(), names[0])
                            : format("the member of {0} at offset {1}", owner->name(), offset);
 }
