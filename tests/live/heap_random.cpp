@@ -1,0 +1,111 @@
+// Random graphs with planted cycles: every one is found, no other is, and each count is exact.
+#include "support/cxx_program.h"
+#include "support/debug.h"
+#include "support/heap.h"
+
+#include <fstream>
+
+using namespace live;
+
+namespace {
+
+Program graphIn(const std::string &language) {
+  if (language == "swift")
+    return swiftProgram("swift/random_graph.swift");
+  return cxxProgram(language == "libc++" ? Toolchain::ClangWithLibcxx : Toolchain::Gcc,
+                    {"cxx/random_graph.cpp"}, {"-O1"});
+}
+
+/// `lldb` has the process of `stop`, or a core of it or of a run with the same seed.
+void checkGraph(Lldb &lldb, const Stop &stop) {
+  auto ask = [&](const std::string &command) {
+    return Json::parse(lldb.output("closure " + command + " --json"));
+  };
+  Json cycles = ask("cycles");
+  CHECK(cycles["coverage"]["complete"] == true);
+  std::map<std::string, int64_t> found;
+  for (const Json &cycle : cycles["cycles"].elements())
+    found[std::string(cycle["leaked"] == true ? "leaked" : "reached") + " rings of " +
+          std::to_string(cycle["edges"].elements().size() / 2)] += cycle["count"].integer();
+  int64_t ringClosures = 0;
+  for (int size = 1; size <= 4; ++size) {
+    for (std::string state : {"leaked", "reached"}) {
+      std::string label = state + " rings of " + std::to_string(size);
+      CAPTURE(label);
+      CHECK(found[label] == stop.printedNumber(label));
+      ringClosures += size * stop.printedNumber(label);
+    }
+  }
+  CHECK(found.size() == 8);
+
+  Json census = ask("list");
+  CHECK(groupAt(census, stop.line("ring"))["count"] == ringClosures);
+  CHECK(groupAt(census, stop.line("forward"))["count"] == stop.printedNumber("forward"));
+  CHECK(groupAt(census, stop.line("weak"))["count"] == stop.printedNumber("weak"));
+  CHECK(ask("check")["findings"].elements().empty());
+}
+
+} // namespace
+
+TEST_CASE("random graphs in a live process", "[heap][random]") {
+  std::string language = GENERATE("swift", "libstdc++", "libc++");
+  std::string seed = GENERATE("1", "2");
+  CAPTURE(language, seed);
+  auto program = debugAlone(graphIn(language), {{"SEED", seed}});
+  auto stop = program.runTo("built");
+  checkGraph(program.lldb(), stop);
+
+  Json reached = stop.json("why", "--object " + stop.printed("reached"));
+  CHECK(reached["found"] == reached["strong"].integer());
+  CHECK(reached["paths"].at(0)["root"]["name"] == "roots");
+  CHECK(reached["paths"].at(0)["guess"] == false);
+  Json leaked = stop.json("why", "--object " + stop.printed("leaked"));
+  CHECK(leaked["leaked"] == true);
+  CHECK(leaked["paths"].elements().empty());
+}
+
+TEST_CASE("a random graph in an ELF core and in a minidump", "[heap][random][core]") {
+  std::string language = GENERATE("swift", "libstdc++");
+  std::string format = GENERATE("ELF", "minidump");
+  CAPTURE(language, format);
+  Program program = graphIn(language);
+  auto stop = debug(program).runTo("built");
+  std::filesystem::path executable = build(program) / "program";
+
+  Lldb lldb;
+  std::string core = lldb.folder() / "core";
+  std::string place = "random_graph." + std::string(language == "swift" ? "swift:" : "cpp:") +
+                      std::to_string(stop.line("built").line);
+  if (format == "ELF")
+    runTool({"gdb", "-nx", "-batch", "-ex", "break " + place, "-ex", "run", "-ex", "gcore " + core,
+             executable},
+            lldb.folder());
+  else
+    runTool({"lldb-19", "--no-lldbinit", "--batch", "-o", "b " + place, "-o", "run", "-o",
+             "process save-core --style=full " + core, executable},
+            lldb.folder());
+  lldb.output("target create " + quote(executable) + " --core " + quote(core));
+  checkGraph(lldb, stop);
+}
+
+TEST_CASE("pictures tell strong edges from weak ones, and keep strings as text", "[heap][graph]") {
+  auto program = debug("swift/ownership.swift");
+  auto stop = program.runTo("all made");
+  auto draw = [&](const Stop &at, const std::string &what, const std::string &name) {
+    std::filesystem::path file = program.lldb().folder() / name;
+    at.output("closure graph " + what + " --output " + quote(file));
+    std::ifstream stream(file);
+    return std::string(std::istreambuf_iterator<char>(stream), {});
+  };
+  CHECK_THAT(draw(stop, "tick", "tick.dot"), mentions("self (weak)\", style=dashed"));
+  CHECK_THAT(draw(stop, "tick", "with space.png"), mentions("PNG"));
+  CHECK_THAT(draw(debug("swift/cycles.swift").runTo("leaked"), "", "cycles.svg"),
+             mentions("fix: [weak socket]"));
+
+  auto holders = debug("swift/holders.swift").runTo("held");
+  CHECK_THAT(draw(holders, "--why --object " + holders.printed("observed"), "why.svg"),
+             mentions("Center.observers"));
+  std::string svg = draw(holders, "marked.run", "marked.svg");
+  CHECK_THAT(svg, mentions("&lt;b&gt;&amp;lt;\\\\N"));
+  CHECK_THAT(svg, !mentions("<b>"));
+}
