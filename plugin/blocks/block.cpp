@@ -90,11 +90,14 @@ void nameMethod(Function &function, Image &image) {
 std::optional<Slot> wrappedBy(Runtime &runtime, const Block &block) {
   Address address = block.object.address;
   if (std::optional<uint64_t> offset = dispatchedBlockOffset(runtime, block))
-    if (std::optional<Block> inner = readBlock(runtime.program, runtime.memory.word(address + *offset)))
-      return Slot{.open = [&runtime, inner](Reader &reader) { return blockNode(runtime, *inner, reader); }};
+    if (std::optional<Block> inner =
+            readBlock(runtime.program, runtime.memory.word(address + *offset)))
+      return Slot{
+          .open = [&runtime, inner](Reader &reader) { return blockNode(runtime, *inner, reader); }};
   if (!wrapsSwiftClosure(runtime, block))
     return std::nullopt;
-  return runtime.languages.ask([&](Language &language) { return language.closureAt(address + sizeof(BlockHeader)); });
+  return runtime.languages.ask(
+      [&](Language &language) { return language.closureAt(address + sizeof(BlockHeader)); });
 }
 
 Node ownNode(Runtime &runtime, const Block &block) {
@@ -128,14 +131,16 @@ Node ownNode(Runtime &runtime, const Block &block) {
 std::optional<uint64_t> dispatchedBlockOffset(Runtime &runtime, const Block &block) {
   constexpr uint64_t magic = 0xD159B10C;
   constexpr uint64_t offset = sizeof(BlockHeader) + 40;
-  bool isDispatchs = *block.object.size > offset && runtime.memory.word(block.object.address + sizeof(BlockHeader)) == magic;
+  bool isDispatchs = *block.object.size > offset &&
+                     runtime.memory.word(block.object.address + sizeof(BlockHeader)) == magic;
   return isDispatchs ? std::optional(offset) : std::nullopt;
 }
 
 bool wrapsSwiftClosure(Runtime &runtime, const Block &block) {
   Image &image = *runtime.program.imageAt(block.header.invoke);
   std::vector<Symbol> symbols = image.symbolsAt(block.header.invoke);
-  bool isSwifts = symbols.empty() ? image.section("swift5_typeref").size() > 0 : symbols[0].name.starts_with("$s");
+  bool isSwifts = symbols.empty() ? image.section("swift5_typeref").size() > 0
+                                  : symbols[0].name.starts_with("$s");
   return isSwifts && *block.object.size == sizeof(BlockHeader) + (2 * wordSize);
 }
 

@@ -16,27 +16,36 @@ auto countAt(uint64_t flagsOffset, bool isApples) {
 
 } // namespace
 
-void HeapObjects::addCell(const cxx::Field &capture, const cxx::Field &variable, bool isApples, ObjectKind &kind) {
-  ObjectKind &cell = kinds.emplace_back(ObjectKind{.size = variable.offset + variable.type->extent().size,
-                                                   .strongCount = countAt(offsetof(CellHeader, flags), isApples),
-                                                   .belongsToClosure = true});
+void HeapObjects::addCell(const cxx::Field &capture, const cxx::Field &variable, bool isApples,
+                          ObjectKind &kind) {
+  ObjectKind &cell =
+      kinds.emplace_back(ObjectKind{.size = variable.offset + variable.type->extent().size,
+                                    .strongCount = countAt(offsetof(CellHeader, flags), isApples),
+                                    .belongsToClosure = true});
   cell.references.include(variable.type->references(), variable.offset, variable.name);
-  kind.references.entries.push_back({capture.offset, References::Kind::Custom, variable.name, nullptr,
-                                     [&cell](Address slot, Tracer &tracer) { tracer.strong(slot, tracer.word(slot), &cell); }});
+  kind.references.entries.push_back(
+      {capture.offset, References::Kind::Custom, variable.name, nullptr,
+       [&cell](Address slot, Tracer &tracer) { tracer.strong(slot, tracer.word(slot), &cell); }});
 }
 
 void HeapObjects::describeBlock(const Block &block, ObjectKind &kind) {
   bool isApples = block.className == "_NSConcreteMallocBlock";
-  kind = {.type = "block", .size = *block.object.size, .strongCount = countAt(offsetof(BlockHeader, flags), isApples), .varies = true};
+  kind = {.type = "block",
+          .size = *block.object.size,
+          .strongCount = countAt(offsetof(BlockHeader, flags), isApples),
+          .varies = true};
   if (std::optional<uint64_t> inner = dispatchedBlockOffset(runtime, block))
     return kind.references.add(References::Kind::Strong, *inner);
   if (wrapsSwiftClosure(runtime, block))
-    return kind.references.addCustom([](Address slot, Tracer &tracer) { tracer.foreignClosure(slot); }, sizeof(BlockHeader));
+    return kind.references.addCustom(
+        [](Address slot, Tracer &tracer) { tracer.foreignClosure(slot); }, sizeof(BlockHeader));
 
   const cxx::Code &code = cxx::codeAt(runtime, block.header.invoke);
   std::vector<std::string> variables;
   kind.references.isPartial = !literalParameter(code.die);
-  for (const cxx::Field &capture : kind.references.isPartial ? std::vector<cxx::Field>() : capturesOf(runtime, *code.image, code.die)) {
+  for (const cxx::Field &capture : kind.references.isPartial
+                                       ? std::vector<cxx::Field>()
+                                       : capturesOf(runtime, *code.image, code.die)) {
     if (std::optional<cxx::Field> variable = cellVariable(capture)) {
       addCell(capture, *variable, isApples, kind);
       variables.push_back(variable->name);
@@ -45,11 +54,16 @@ void HeapObjects::describeBlock(const Block &block, ObjectKind &kind) {
     }
   }
   Reader reader(runtime.memory, {});
-  kind.site = &sites.emplace_back(Site{blockNode(runtime, block, reader).value.closure->function, [variables](const std::string &capture, std::optional<Mode>) {
-    if (llvm::is_contained(variables, capture))
-      return format("release `{0}` and set it to NULL when it is done with, which frees the block", capture);
-    return format("capture `{0}` without owning it, or have its object release the block", capture);
-  }});
+  kind.site = &sites.emplace_back(
+      Site{blockNode(runtime, block, reader).value.closure->function,
+           [variables](const std::string &capture, std::optional<Mode>) {
+             if (llvm::is_contained(variables, capture))
+               return format(
+                   "release `{0}` and set it to NULL when it is done with, which frees the block",
+                   capture);
+             return format("capture `{0}` without owning it, or have its object release the block",
+                           capture);
+           }});
 }
 
 const ObjectKind *HeapObjects::readKind(Address address) {
@@ -61,12 +75,16 @@ const ObjectKind *HeapObjects::readKind(Address address) {
   std::optional<Instance> instance = readInstance(runtime, address);
   if (!instance)
     return nullptr;
-  return &kinds.emplace_back(ObjectKind{instance->className, instance->type ? instance->type->references() : References{.isPartial = true}, *instance->object.size});
+  return &kinds.emplace_back(
+      ObjectKind{instance->className,
+                 instance->type ? instance->type->references() : References{.isPartial = true},
+                 *instance->object.size});
 }
 
 const ObjectKind *HeapObjects::kindOf(Address address, Tracer &tracer) {
   // What is no block must be told apart from a damaged one, since only a "no" is remembered.
-  static const ObjectKind damaged{.strongCount = [](Address, Tracer &) { return std::nullopt; }, .varies = true};
+  static const ObjectKind damaged{.strongCount = [](Address, Tracer &) { return std::nullopt; },
+                                  .varies = true};
   Address first = tracer.word(address);
   if (!runtime.program.imageAt(first))
     return nullptr;
@@ -74,7 +92,9 @@ const ObjectKind *HeapObjects::kindOf(Address address, Tracer &tracer) {
   if (isNew)
     entry->second = !blockClassAt(runtime.program, first).empty();
   bool isBlock = entry->second;
-  const ObjectKind *kind = cached(known, {first, isBlock ? tracer.word(address + offsetof(BlockHeader, invoke)) : 0}, [&] { return readKind(address); });
+  const ObjectKind *kind =
+      cached(known, {first, isBlock ? tracer.word(address + offsetof(BlockHeader, invoke)) : 0},
+             [&] { return readKind(address); });
   return kind || !isBlock ? kind : &damaged;
 }
 

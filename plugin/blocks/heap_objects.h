@@ -17,7 +17,8 @@ public:
 private:
   const ObjectKind *readKind(Address address);
   void describeBlock(const Block &block, ObjectKind &kind);
-  void addCell(const cxx::Field &capture, const cxx::Field &variable, bool isApples, ObjectKind &kind);
+  void addCell(const cxx::Field &capture, const cxx::Field &variable, bool isApples,
+               ObjectKind &kind);
 
   cxx::Runtime &runtime;
   /// By the first word, and for a block by its function too.

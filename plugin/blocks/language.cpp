@@ -99,7 +99,9 @@ public:
     return std::nullopt;
   }
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override { return heapObjects.kindOf(address, tracer); }
+  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
+    return heapObjects.kindOf(address, tracer);
+  }
 
 private:
   HeapObjects heapObjects{runtime};

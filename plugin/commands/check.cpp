@@ -7,7 +7,10 @@ namespace {
 class Check final : public HeapCommand {
   std::string inspect(Session &session, Finder &) override {
     ProcessSpace space(session.debuggee());
-    heap::Findings findings = heap::findDeadCaptures(space, [&](Address address, const Closure &closure, llvm::StringRef capture) { return fateOf(session.debuggee(), address, closure, capture); });
+    heap::Findings findings = heap::findDeadCaptures(
+        space, [&](Address address, const Closure &closure, llvm::StringRef capture) {
+          return fateOf(session.debuggee(), address, closure, capture);
+        });
     for (const heap::Finding &finding : findings.findings)
       remember(session, finding.example);
     return report(findings);
@@ -16,13 +19,14 @@ class Check final : public HeapCommand {
 
 } // namespace
 
-const CommandInfo checkCommand{"check", "Find captures that are already dead, freed contexts and very long thunk chains.",
-                               "closure check [-j]",
-                               R"(  (lldb) closure check
+const CommandInfo checkCommand{
+    "check", "Find captures that are already dead, freed contexts and very long thunk chains.",
+    "closure check [-j]",
+    R"(  (lldb) closure check
   lambda in Timer::start at timer.cpp:31
     `count` refers into a function that has returned. Capture it by value
     closure show --address 0x55555556b2c0
 )",
-                               makeCommand<Check>};
+    makeCommand<Check>};
 
 } // namespace closure

@@ -36,10 +36,13 @@ std::string drawn(const std::string &dot, llvm::StringRef kind) {
   if (error)
     fail("cannot make a temporary file: {0}. Write a .dot file instead", error.message());
   writeFile(source, dot);
-  int status = llvm::sys::ExecuteAndWait(*program, {*program, "-T", kind}, std::nullopt, {source.str(), image.str(), ""}, patienceInSeconds);
+  int status = llvm::sys::ExecuteAndWait(*program, {*program, "-T", kind}, std::nullopt,
+                                         {source.str(), image.str(), ""}, patienceInSeconds);
   auto content = llvm::MemoryBuffer::getFile(image);
   if (status != 0 || !content)
-    fail("Graphviz's `dot` failed, or took more than {0} seconds. Draw less with --depth, or write a .dot file", patienceInSeconds);
+    fail("Graphviz's `dot` failed, or took more than {0} seconds. Draw less with --depth, or write "
+         "a .dot file",
+         patienceInSeconds);
   return (*content)->getBuffer().str();
 }
 
@@ -56,7 +59,8 @@ class Graph final : public InspectingCommand {
     llvm::sys::fs::expand_tilde(output.value_or(""), path);
     std::string ending = llvm::sys::path::extension(path).lower();
     if (!llvm::is_contained({".dot", ".svg", ".png"}, ending))
-      fail("say where to put the picture with --output, and a name that ends in .dot, .svg or .png");
+      fail(
+          "say where to put the picture with --output, and a name that ends in .dot, .svg or .png");
     std::string dot = picture(session, finder);
     writeFile(path, ending == ".dot" ? dot : drawn(dot, ending.substr(1)));
     Lines lines(false);
@@ -79,12 +83,13 @@ class Graph final : public InspectingCommand {
 
 } // namespace
 
-const CommandInfo graphCommand{"graph", "Draw a closure's captures, what keeps something alive, or with no WHAT the cycles.",
-                               "closure graph [--why] [-D N] [WHAT] --output FILE",
-                               R"(  (lldb) closure graph --output cycles.svg
+const CommandInfo graphCommand{
+    "graph", "Draw a closure's captures, what keeps something alive, or with no WHAT the cycles.",
+    "closure graph [--why] [-D N] [WHAT] --output FILE",
+    R"(  (lldb) closure graph --output cycles.svg
   (lldb) closure graph tick --output tick.png
   (lldb) closure graph --why socket --output socket.dot
 )",
-                               makeCommand<Graph>};
+    makeCommand<Graph>};
 
 } // namespace closure

@@ -19,7 +19,8 @@ protected:
   }
 
   template <class Result> std::string report(const Result &result) const {
-    return print([&](Json &json) { renderHeap(json, result); }, [&](Lines &lines) { renderHeap(lines, result); });
+    return print([&](Json &json) { renderHeap(json, result); },
+                 [&](Lines &lines) { renderHeap(lines, result); });
   }
 };
 

@@ -12,16 +12,19 @@ class List final : public HeapCommand {
   }
 
   std::string inspect(Session &session, Finder &finder) override {
-    std::optional<heap::SourceLine> line = at ? std::optional(heap::SourceLine::parse(*at)) : std::nullopt;
+    std::optional<heap::SourceLine> line =
+        at ? std::optional(heap::SourceLine::parse(*at)) : std::nullopt;
     ProcessSpace space(session.debuggee());
-    heap::Census census = heap::takeCensus(space, line, showsAll ? UINT64_MAX : finder.reader.limits.children);
+    heap::Census census =
+        heap::takeCensus(space, line, showsAll ? UINT64_MAX : finder.reader.limits.children);
     if (!line) {
       std::optional<std::vector<heap::Group>> &previous = session.previousCensus();
       if (previous)
         heap::compareWith(census, *previous);
       previous = census.groups;
     }
-    for (const heap::Listed &listed : census.instances ? *census.instances : std::vector<heap::Listed>())
+    for (const heap::Listed &listed :
+         census.instances ? *census.instances : std::vector<heap::Listed>())
       remember(session, listed);
     return report(census);
   }
@@ -32,13 +35,14 @@ class List final : public HeapCommand {
 
 } // namespace
 
-const CommandInfo listCommand{"list", "Count the live closures by source line, with the change since the previous list.",
-                              "closure list [-j] [--at FILE:LINE [-A]]",
-                              R"(  (lldb) closure list
+const CommandInfo listCommand{
+    "list", "Count the live closures by source line, with the change since the previous list.",
+    "closure list [-j] [--at FILE:LINE [-A]]",
+    R"(  (lldb) closure list
       count   change     bytes  closure
        2000    +1000     64 kB  closure #1 in Socket.open() at Socket.swift:12
           1               24 B  closure #1 in main() at main.swift:40
 )",
-                              makeCommand<List>};
+    makeCommand<List>};
 
 } // namespace closure

@@ -12,7 +12,8 @@ class Why final : public HeapCommand {
 
   std::string inspect(Session &session, Finder &finder) override {
     ProcessSpace space(session.debuggee());
-    return report(heap::findHolders(space, finder.goal(onlySubject()), std::max(count.value_or(defaultPathCount), 1U)));
+    return report(heap::findHolders(space, finder.goal(onlySubject()),
+                                    std::max(count.value_or(defaultPathCount), 1U)));
   }
 
   std::optional<uint32_t> count;
@@ -20,7 +21,9 @@ class Why final : public HeapCommand {
 
 } // namespace
 
-const CommandInfo whyCommand{"why", "Show what keeps an object or a closure alive: the paths to it from globals, stacks and registers.",
+const CommandInfo whyCommand{"why",
+                             "Show what keeps an object or a closure alive: the paths to it from "
+                             "globals, stacks and registers.",
                              "closure why [-j] [-c N] WHAT",
                              R"(  (lldb) closure why --object 0x55555556b1f0
   0x55555556b1f0: 1 of 1 strong reference found

@@ -16,7 +16,8 @@ struct References {
   enum class Kind : uint8_t {
     /// A word that points to the start of a counted object, or is not a pointer at all.
     Strong,
-    /// A pointer or reference that keeps nothing alive. It may still tell what a block of memory is.
+    /// A pointer or reference that keeps nothing alive. It may still tell what a block of memory
+    /// is.
     Borrowed,
     /// Anything that depends on the value: an enum, a container, a closure.
     Custom,

@@ -82,7 +82,9 @@ Node CxxType::open(const Place &place, Reader &reader) const {
   return openValue(*this, place, reader);
 }
 
-void CxxType::listReferences(References &references) const { cxx::listReferences(*this, references); }
+void CxxType::listReferences(References &references) const {
+  cxx::listReferences(*this, references);
+}
 
 bool CxxType::isCallable() const {
   TypeRef type = withoutReference();

@@ -121,7 +121,9 @@ bool isLambda(Die type) {
       return toUnsigned(child.find(DW_AT_accessibility), DW_ACCESS_private) != DW_ACCESS_private;
     });
   return llvm::any_of(methods, [&](Die method) {
+    // Either compiler may list only a constructor or a destructor, which is named after the lambda.
     return nameOf(method).contains("<lambda") ||
+           nameOf(method).ltrim('~').starts_with("(lambda at ") ||
            (isCallOperator(method) && (isClangs || flagOf(method, DW_AT_artificial)));
   });
 }

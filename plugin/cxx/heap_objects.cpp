@@ -21,7 +21,8 @@ std::string adviceFor(const std::string &capture, std::optional<Mode>) {
 }
 
 /// Reads one such callable in full, and keeps where each of its captures lies.
-const Callable &callableAt(const CxxType &type, Address address, uint64_t variety, const Call &call = {}) {
+const Callable &callableAt(const CxxType &type, Address address, uint64_t variety,
+                           const Call &call = {}) {
   return cached(type.runtime.heap.callables, {&type, variety}, [&] {
     Reader reader(type.runtime.memory, {});
     Node node = callableNode(type, Place::at(address), reader, call);
@@ -45,7 +46,8 @@ const Callable &callableAt(const CxxType &type, Address address, uint64_t variet
 
 /// Without debug information, only the function's name is known.
 const Callable &unreadCallable(Runtime &runtime, const Target &target) {
-  return cached(runtime.heap.callables, {&target, 0}, [&] { return Callable{.site = {target.function}, .hasContext = true}; });
+  return cached(runtime.heap.callables, {&target, 0},
+                [&] { return Callable{.site = {target.function}, .hasContext = true}; });
 }
 
 std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrapper) {
@@ -56,7 +58,8 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
   if (!held->callable)
     return plan;
   plan.type = held->target->callable;
-  plan.offset = row.route == Route::Object ? *held->callable->address() - held->indirect : row.storage;
+  plan.offset =
+      row.route == Route::Object ? *held->callable->address() - held->indirect : row.storage;
   if (plan.type->kind == Kind::Lambda)
     plan.callable = &callableAt(*plan.type, *held->callable->address(), 0, {held->invoker});
   return plan;
@@ -67,14 +70,18 @@ void traceCallable(const Plan &plan, Address slot, Address context, Tracer &trac
   if (!plan.callable && !wrappersOf(type).empty())
     return tracer.visit(type.references(), context);
   uint64_t first = tracer.word(context);
-  const Callable &callable = plan.callable ? *plan.callable : callableAt(type, context, type.runtime.program.imageAt(first) ? first : 0);
+  const Callable &callable =
+      plan.callable ? *plan.callable
+                    : callableAt(type, context, type.runtime.program.imageAt(first) ? first : 0);
   if (callable.hasContext)
     tracer.ownedClosure(callable.site, slot, context, callable.size, callable.captures);
 }
 
 std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
-  ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object", .references = {.isPartial = !block.pointee}};
-  kind.strongCount = [library = block.library](Address address, Tracer &tracer) -> std::optional<uint64_t> {
+  ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object",
+                  .references = {.isPartial = !block.pointee}};
+  kind.strongCount = [library = block.library](Address address,
+                                               Tracer &tracer) -> std::optional<uint64_t> {
     uint64_t word = tracer.word(address + wordSize);
     uint64_t count = library == Library::Gnu ? field<0, 32>(word) : word + 1;
     return count <= INT32_MAX ? std::optional(count) : std::nullopt;
@@ -85,7 +92,11 @@ std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
   if (block.isInPlace)
     kind.references.include(block.pointee->references(), block.memberOffset, "");
   else
-    kind.references.addCustom([&pointee = *block.pointee](Address slot, Tracer &tracer) { traceOwned(pointee, tracer.word(slot), tracer); }, block.memberOffset);
+    kind.references.addCustom(
+        [&pointee = *block.pointee](Address slot, Tracer &tracer) {
+          traceOwned(pointee, tracer.word(slot), tracer);
+        },
+        block.memberOffset);
   return kind;
 }
 
@@ -94,33 +105,42 @@ std::optional<ObjectKind> readKind(Runtime &runtime, Address address, Address vt
     return std::nullopt;
   if (std::optional<ControlBlock> block = controlBlockAt(runtime, address))
     return controlBlockKind(*block);
-  if (runtime.program.imageAt(vtable)->module().debugInfo().isEmpty() || wholeObject(runtime.memory, address) != address)
+  if (runtime.program.imageAt(vtable)->module().debugInfo().isEmpty() ||
+      wholeObject(runtime.memory, address) != address)
     return std::nullopt;
   for (const Wrapper &row : wrappers()) {
-    std::optional<Held> held = row.route == Route::Object ? readWrapperObject(runtime, row, address) : std::nullopt;
+    std::optional<Held> held =
+        row.route == Route::Object ? readWrapperObject(runtime, row, address) : std::nullopt;
     if (!held || !held->callable)
       continue;
     ObjectKind kind{.type = row.name, .size = held->target->owner->extent().size};
-    kind.references.addCustom([plan = Plan{held->target->callable}, offset = *held->callable->address() - address](Address object, Tracer &tracer) {
-      traceCallable(plan, 0, object + offset, tracer);
-    });
+    kind.references.addCustom(
+        [plan = Plan{held->target->callable}, offset = *held->callable->address() - address](
+            Address object, Tracer &tracer) { traceCallable(plan, 0, object + offset, tracer); });
     return kind;
   }
   TypeRef type = classOfVtable(runtime, vtable);
-  return type ? std::optional(ObjectKind{type->name(), type->references(), type->extent().size}) : std::nullopt;
+  return type ? std::optional(ObjectKind{type->name(), type->references(), type->extent().size})
+              : std::nullopt;
 }
 
 llvm::SmallVector<const Wrapper *, 1> rowsFor(Program &program, Address word) {
   llvm::SmallVector<const Wrapper *, 1> rows;
   Image *image = program.imageAt(word);
-  std::optional<Symbol> symbol = image && image->isUsable() ? image->module().symbols().containing(image->toFile(word)) : std::nullopt;
+  std::optional<Symbol> symbol = image && image->isUsable()
+                                     ? image->module().symbols().containing(image->toFile(word))
+                                     : std::nullopt;
   if (!symbol || !symbol->name.starts_with("_Z"))
     return rows;
   for (const Wrapper &row : wrappers()) {
-    const Wrapper::Thunk &thunk = row.identifier.offset == row.word || row.route == Route::Object ? row.identifier : row.invoker;
+    const Wrapper::Thunk &thunk = row.identifier.offset == row.word || row.route == Route::Object
+                                      ? row.identifier
+                                      : row.invoker;
     // A table's symbol is a member of the wrapper's class, or of a base that is named after it.
-    bool fits = row.route == Route::Table ? !program.isCode(word) && !symbol->name.starts_with("_ZT") && symbol->name.contains_insensitive("function")
-                                          : thunk.templateName && symbol->name.contains(thunk.templateName);
+    bool fits = row.route == Route::Table
+                    ? !program.isCode(word) && !symbol->name.starts_with("_ZT") &&
+                          symbol->name.contains_insensitive("function")
+                    : thunk.templateName && symbol->name.contains(thunk.templateName);
     if (fits && row.owns)
       rows.push_back(&row);
   }
@@ -129,16 +149,20 @@ llvm::SmallVector<const Wrapper *, 1> rowsFor(Program &program, Address word) {
 
 } // namespace
 
-bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer, bool isTyped) {
+bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer,
+                  bool isTyped) {
   uint64_t word = tracer.word(wrapper + row.word);
   if ((word & ~row.tagBits) == 0 || !row.owns)
     return false;
   uint64_t first = row.route == Route::Object ? tracer.word(word) : word;
-  uint64_t second = row.route == Route::Direct ? tracer.word(wrapper + row.identifier.offset) ^ tracer.word(wrapper + row.invoker.offset) : 0;
+  uint64_t second = row.route == Route::Direct ? tracer.word(wrapper + row.identifier.offset) ^
+                                                     tracer.word(wrapper + row.invoker.offset)
+                                               : 0;
   // A copy, since tracing what it holds adds to the table.
   auto known = runtime.heap.plans.find({&row, first, second});
   if (known == runtime.heap.plans.end())
-    known = runtime.heap.plans.insert({{&row, first, second}, planFor(runtime, row, wrapper)}).first;
+    known =
+        runtime.heap.plans.insert({{&row, first, second}, planFor(runtime, row, wrapper)}).first;
   std::optional<Plan> plan = known->second;
   if (!plan)
     return false;
@@ -156,12 +180,15 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
     context = word + plan->offset;
   else if (!isInline)
     context = tracer.word(context);
-  if (isInline || (context + plan->type->extent().size <= tracer.allocationAt(context).end && tracer.owns(context)))
+  if (isInline || (context + plan->type->extent().size <= tracer.allocationAt(context).end &&
+                   tracer.owns(context)))
     traceCallable(*plan, wrapper, context, tracer);
   return true;
 }
 
-void traceLambda(const CxxType &type, Address lambda, Tracer &tracer) { traceCallable({&type}, 0, lambda, tracer); }
+void traceLambda(const CxxType &type, Address lambda, Tracer &tracer) {
+  traceCallable({&type}, 0, lambda, tracer);
+}
 
 bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer) {
   // A file's own data holds every thunk's address, and its wrappers are found as variables.
@@ -171,19 +198,23 @@ bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer) {
   auto [known, isNew] = runtime.heap.rowsByWord.try_emplace(word);
   if (isNew)
     known->second = rowsFor(runtime.program, word);
-  return llvm::any_of(llvm::SmallVector<const Wrapper *, 1>(known->second), [&](const Wrapper *row) {
-    // A wrapper whose object is inside it starts with that object's vtable, and points to itself.
-    if (row->route == Route::Object)
-      return tracer.word(slot + row->word) == slot && traceWrapper(runtime, *row, slot, tracer, false);
-    return traceWrapper(runtime, *row, slot - row->word, tracer, false);
-  });
+  return llvm::any_of(llvm::SmallVector<const Wrapper *, 1>(known->second),
+                      [&](const Wrapper *row) {
+                        // A wrapper whose object is inside it starts with that object's vtable, and
+                        // points to itself.
+                        if (row->route == Route::Object)
+                          return tracer.word(slot + row->word) == slot &&
+                                 traceWrapper(runtime, *row, slot, tracer, false);
+                        return traceWrapper(runtime, *row, slot - row->word, tracer, false);
+                      });
 }
 
 const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
   Address vtable = tracer.word(address);
   if (!runtime.program.imageAt(vtable))
     return nullptr;
-  const std::optional<ObjectKind> &kind = cached(runtime.heap.kinds, vtable, [&] { return readKind(runtime, address, vtable); });
+  const std::optional<ObjectKind> &kind =
+      cached(runtime.heap.kinds, vtable, [&] { return readKind(runtime, address, vtable); });
   return kind ? &*kind : nullptr;
 }
 

@@ -41,7 +41,8 @@ struct HeapKnowledge {
 
 /// False if the words at `wrapper` are not this row's. Where no type says that a wrapper is there,
 /// one on a stack may be long dead, and counts only if it owns an allocation that is not.
-bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer, bool isTyped);
+bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer,
+                  bool isTyped);
 
 /// A lambda that is in no wrapper.
 void traceLambda(const CxxType &type, Address lambda, Tracer &tracer);

@@ -46,15 +46,18 @@ void listArray(const CxxType &element, uint64_t count, References &references) {
 }
 
 void listVector(const ContainerLayout &layout, const CxxType &element, References &references) {
-  references.addCustom([&layout, &element, stride = element.extent().stride()](Address vector, Tracer &tracer) {
-    AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
-    AddressRange buffer = tracer.allocationAt(used.begin);
-    if (used.begin == 0 || used.end < used.begin || used.end > buffer.end || !tracer.owns(used.begin))
-      return;
-    const References &each = element.references();
-    for (uint64_t index = 0, count = each.empty() ? 0 : used.size() / stride; index < count; ++index)
-      tracer.visitElement(each, used.begin + (index * stride), index);
-  });
+  references.addCustom(
+      [&layout, &element, stride = element.extent().stride()](Address vector, Tracer &tracer) {
+        AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
+        AddressRange buffer = tracer.allocationAt(used.begin);
+        if (used.begin == 0 || used.end < used.begin || used.end > buffer.end ||
+            !tracer.owns(used.begin))
+          return;
+        const References &each = element.references();
+        for (uint64_t index = 0, count = each.empty() ? 0 : used.size() / stride; index < count;
+             ++index)
+          tracer.visitElement(each, used.begin + (index * stride), index);
+      });
 }
 
 void listContainer(const ContainerLayout &layout, const CxxType &type, References &references) {
@@ -65,15 +68,18 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
     return listVector(layout, *element.value, references);
   if (element.value->references().empty() && (!element.key || element.key->references().empty()))
     return;
-  // The element's type may be the one that is being compiled, so it is looked into only when tracing.
+  // The element's type may be the one that is being compiled, so it is looked into only when
+  // tracing.
   auto each = std::make_shared<std::optional<References>>();
   references.addCustom([&layout, &type, element, each](Address container, Tracer &tracer) {
     if (!*each) {
-      each->emplace().include(element.value->references(), element.valueOffset, element.key ? "value" : "");
+      each->emplace().include(element.value->references(), element.valueOffset,
+                              element.key ? "value" : "");
       if (element.key)
         (*each)->include(element.key->references(), 0, "key");
     }
-    Elements elements = elementsOf(layout, element.extent, Place::at(container), type.runtime.memory);
+    Elements elements =
+        elementsOf(layout, element.extent, Place::at(container), type.runtime.memory);
     AddressRange owned;
     for (uint64_t index = 0; index < elements.count; ++index) {
       Address address = elements.at(index);
@@ -97,9 +103,11 @@ void listOptional(const CxxType &type, References &references) {
 
 void listVariant(const CxxType &type, References &references) {
   auto alternatives = std::make_shared<std::map<uint64_t, std::optional<Slot>>>();
-  references.addCustom([&type, tag = variantTag(type, origin()), alternatives](Address variant, Tracer &tracer) {
+  references.addCustom([&type, tag = variantTag(type, origin()), alternatives](Address variant,
+                                                                               Tracer &tracer) {
     uint64_t index = (tag.place + variant).number(type.runtime.memory, tag.type->extent().size);
-    if (const std::optional<Slot> &held = cached(*alternatives, index, [&] { return variantAlternative(type, origin(), index); }))
+    if (const std::optional<Slot> &held =
+            cached(*alternatives, index, [&] { return variantAlternative(type, origin(), index); }))
       tracer.visit(held->type->references(), variant + *held->place.address());
   });
 }
@@ -111,15 +119,22 @@ bool listLibraryClass(const CxxType &type, References &references) {
     return false;
   if (const ContainerLayout *layout = containerLayoutOf(type)) {
     listContainer(*layout, type, references);
-  } else if (name == "std::shared_ptr" || (name == "std::packaged_task" && type.library() == Library::Gnu)) {
+  } else if (name == "std::shared_ptr" ||
+             (name == "std::packaged_task" && type.library() == Library::Gnu)) {
     references.add(References::Kind::Strong, wordSize);
   } else if (std::vector<const Wrapper *> rows = wrappersOf(type); !rows.empty()) {
     references.addCustom([&type, rows](Address wrapper, Tracer &tracer) {
-      llvm::any_of(rows, [&](const Wrapper *row) { return traceWrapper(type.runtime, *row, wrapper, tracer, true); });
+      llvm::any_of(rows, [&](const Wrapper *row) {
+        return traceWrapper(type.runtime, *row, wrapper, tracer, true);
+      });
     });
-  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Array && requireArgument(type).kind != Kind::Void) {
-    references.addCustom([&pointee = requireArgument(type)](Address slot, Tracer &tracer) { traceOwned(pointee, tracer.word(slot), tracer); },
-                         *pointerPlace(type, origin()).address());
+  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Array &&
+             requireArgument(type).kind != Kind::Void) {
+    references.addCustom(
+        [&pointee = requireArgument(type)](Address slot, Tracer &tracer) {
+          traceOwned(pointee, tracer.word(slot), tracer);
+        },
+        *pointerPlace(type, origin()).address());
   } else if (name == "std::optional") {
     listOptional(type, references);
   } else if (name == "std::variant") {
@@ -128,9 +143,11 @@ bool listLibraryClass(const CxxType &type, References &references) {
     for (const Slot &element : tupleElements(type, origin()))
       include(references, element);
   } else if (name == "std::array") {
-    references.include(requireField(type, origin(), {"_M_elems", "__elems_"}).type->references(), 0, "");
+    references.include(requireField(type, origin(), {"_M_elems", "__elems_"}).type->references(), 0,
+                       "");
   } else {
-    return name == "std::weak_ptr" || name == "std::basic_string" || name == "std::basic_string_view";
+    return name == "std::weak_ptr" || name == "std::basic_string" ||
+           name == "std::basic_string_view";
   }
   return true;
 }
@@ -140,9 +157,14 @@ void listPointer(const CxxType &type, References &references) {
   static const ObjectKind unknownInstance{.type = "id", .references = {.isPartial = true}};
   TypeRef target = type.target();
   if (target->isObjectiveC())
-    references.addCustom([](Address slot, Tracer &tracer) { tracer.strong(slot, tracer.word(slot), &unknownInstance); });
+    references.addCustom([](Address slot, Tracer &tracer) {
+      tracer.strong(slot, tracer.word(slot), &unknownInstance);
+    });
   else if (target->kind != Kind::Function)
-    references.entries.push_back({.kind = References::Kind::Borrowed, .pointee = target->kind == Kind::Class || target->kind == Kind::Lambda ? target : nullptr});
+    references.entries.push_back(
+        {.kind = References::Kind::Borrowed,
+         .pointee =
+             target->kind == Kind::Class || target->kind == Kind::Lambda ? target : nullptr});
 }
 
 void listBlock(const CxxType &type, References &references) {
@@ -172,7 +194,8 @@ void listReferences(const CxxType &type, References &references) {
   case Kind::Block: listBlock(type, references); break;
   case Kind::Array: listArray(*type.target(), type.count().value_or(0), references); break;
   case Kind::Lambda:
-    references.addCustom([&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
+    references.addCustom(
+        [&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
     break;
   case Kind::Class:
     if (!listLibraryClass(type, references))

@@ -11,11 +11,14 @@ namespace {
 using Key = std::tuple<std::string, uint32_t, std::string>;
 
 /// A generic closure has one site for each specialisation, and they are one line to a person.
-Key keyOf(const Function &function) { return {function.file, function.line, function.location().empty() ? function.name : ""}; }
+Key keyOf(const Function &function) {
+  return {function.file, function.line, function.location().empty() ? function.name : ""};
+}
 
 void sortGroups(std::vector<Group> &groups) {
   std::ranges::sort(groups, [](const Group &a, const Group &b) {
-    return std::tuple(b.bytes, b.count, keyOf(a.function)) < std::tuple(a.bytes, a.count, keyOf(b.function));
+    return std::tuple(b.bytes, b.count, keyOf(a.function)) <
+           std::tuple(a.bytes, a.count, keyOf(b.function));
   });
 }
 
@@ -29,7 +32,8 @@ SourceLine SourceLine::parse(llvm::StringRef text) {
   file.consume_front("./");
   SourceLine result{file.str()};
   if (file.empty() || number.trim().getAsInteger(10, result.line))
-    fail("'{0}' is not a source line. Write it as `closure list` does, such as Socket.swift:12", text);
+    fail("'{0}' is not a source line. Write it as `closure list` does, such as Socket.swift:12",
+         text);
   return result;
 }
 
@@ -83,7 +87,8 @@ void compareWith(Census &census, const std::vector<Group> &previous) {
     group.change = static_cast<int64_t>(group.count - (known ? known.mapped()->count : 0));
   }
   for (const Group *gone : llvm::make_second_range(before))
-    census.groups.push_back({.function = gone->function, .change = -static_cast<int64_t>(gone->count)});
+    census.groups.push_back(
+        {.function = gone->function, .change = -static_cast<int64_t>(gone->count)});
 }
 
 } // namespace closure::heap

@@ -8,11 +8,17 @@
 namespace closure::heap {
 namespace {
 
-constexpr const char *staleBlock = "this block is on the stack of a function that has returned. Keep a Block_copy of it";
+constexpr const char *staleBlock =
+    "this block is on the stack of a function that has returned. Keep a Block_copy of it";
 
 /// What is left in a dead variable is no value of it.
 void markDead(Value &capture, const char *why) {
-  capture = {.name = capture.name, .type = capture.type, .address = capture.address, .mode = capture.mode, .keyword = capture.keyword, .unavailable = why};
+  capture = {.name = capture.name,
+             .type = capture.type,
+             .address = capture.address,
+             .mode = capture.mode,
+             .keyword = capture.keyword,
+             .unavailable = why};
   summarise(capture, "()");
 }
 
@@ -25,8 +31,11 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
     findings.push_back({kind, closure.function, capture, std::move(message)});
   };
   if (closure.context && closure.context->state == State::Freed)
-    add("freed-context", "", "its context has been freed, so calling or releasing it will crash. Look for a release that had no retain");
-  if (closure.language == "block" && closure.context && closure.context->storage == Storage::Stack &&
+    add("freed-context", "",
+        "its context has been freed, so calling or releasing it will crash. Look for a release "
+        "that had no retain");
+  if (closure.language == "block" && closure.context &&
+      closure.context->storage == Storage::Stack &&
       fateOf(closure.context->address, closure, "") == Fate::FrameReturned) {
     add("stack-block", "", staleBlock);
     closure.notes.emplace_back(staleBlock);
@@ -35,18 +44,32 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
     return findings;
   }
   if (closure.thunks >= Closure::longChain)
-    add("thunk-chain", "", format("{0} thunks wrap it, and a call needs stack for each. Keep it in a struct, not directly in generic storage", closure.thunks));
+    add("thunk-chain", "",
+        format("{0} thunks wrap it, and a call needs stack for each. Keep it in a struct, not "
+               "directly in generic storage",
+               closure.thunks));
   for (Value &capture : value.children) {
     bool isUnowned = capture.mode == Mode::Unowned || capture.mode == Mode::UnownedUnsafe;
-    if (isUnowned && (capture.object ? capture.object->state == State::Deiniting : capture.referent && fateOf(*capture.referent, closure, capture.name) == Fate::Freed))
-      add("unowned-deinitialised", capture.name, format("the object that `{0}` refers to has been deinitialised, so using it will crash. Capture [weak {0}] instead", capture.name));
+    if (isUnowned && (capture.object ? capture.object->state == State::Deiniting
+                                     : capture.referent && fateOf(*capture.referent, closure,
+                                                                  capture.name) == Fate::Freed))
+      add("unowned-deinitialised", capture.name,
+          format("the object that `{0}` refers to has been deinitialised, so using it will crash. "
+                 "Capture [weak {0}] instead",
+                 capture.name));
     std::optional<Address> target = capture.referent ? capture.referent : capture.address;
-    Fate fate = capture.mode == Mode::Reference && target ? fateOf(*target, closure, capture.name) : Fate::Alive;
+    Fate fate = capture.mode == Mode::Reference && target ? fateOf(*target, closure, capture.name)
+                                                          : Fate::Alive;
     if (fate == Fate::FrameReturned) {
-      add("returned-frame", capture.name, format("`{0}` refers into a function that has returned. Capture it by value", capture.name));
+      add("returned-frame", capture.name,
+          format("`{0}` refers into a function that has returned. Capture it by value",
+                 capture.name));
       markDead(capture, "dangling: it refers into a function that has returned");
     } else if (fate == Fate::Freed) {
-      add("freed-memory", capture.name, format("`{0}` refers to memory that has been freed. Capture a copy or an owning pointer, or drop the closure with its owner", capture.name));
+      add("freed-memory", capture.name,
+          format("`{0}` refers to memory that has been freed. Capture a copy or an owning pointer, "
+                 "or drop the closure with its owner",
+                 capture.name));
       markDead(capture, "dangling: it refers to memory that has been freed");
     }
   }
@@ -55,8 +78,13 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
 
 Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {
   std::deque<Instance> instances;
-  Graph graph(space, {.keepsEdges = false, .checks = true, .onClosure = [&](const Instance &instance) { instances.push_back(instance); }});
-  std::erase_if(instances, [&](const Instance &instance) { return !graph.suspectContexts.contains(instance.context); });
+  Graph graph(space,
+              {.keepsEdges = false, .checks = true, .onClosure = [&](const Instance &instance) {
+                 instances.push_back(instance);
+               }});
+  std::erase_if(instances, [&](const Instance &instance) {
+    return !graph.suspectContexts.contains(instance.context);
+  });
   for (Address slot : graph.suspectSlots)
     instances.push_back({nullptr, slot});
 
@@ -75,15 +103,18 @@ Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {
     std::optional<Slot> slot = slotOf(space, instance);
     Reader reader(space.memory(), {.depth = 1, .stringLength = 0});
     Value value = slot ? decode(*slot, reader) : Value();
-    std::vector<Finding> findings = value.closure ? markDeadCaptures(value, exactFate) : std::vector<Finding>();
+    std::vector<Finding> findings =
+        value.closure ? markDeadCaptures(value, exactFate) : std::vector<Finding>();
     // Later calls may have overwritten a stack block, so that only the pointer to it is left.
-    if (!value.closure && !instance.site && fateOf(graph.snapshot.word(instance.slot), {}, "") == Fate::FrameReturned)
+    if (!value.closure && !instance.site &&
+        fateOf(graph.snapshot.word(instance.slot), {}, "") == Fate::FrameReturned)
       findings.push_back({.kind = "stack-block", .message = staleBlock});
     for (Finding &finding : findings) {
       finding.example = instance.listed();
       if (value.closure && value.closure->context)
         finding.example.context = value.closure->context->address;
-      auto [entry, isNew] = grouped.try_emplace({finding.function.file, finding.function.line, finding.kind, finding.capture}, finding);
+      auto [entry, isNew] = grouped.try_emplace(
+          {finding.function.file, finding.function.line, finding.kind, finding.capture}, finding);
       entry->second.count += !isNew;
     }
   }

@@ -76,7 +76,8 @@ private:
   }
 
   /// For each member, the link by which a search from the first member reaches it.
-  std::vector<uint32_t> shortestWays(const std::vector<std::vector<uint32_t>> &adjacent, NodeId Link::*end) {
+  std::vector<uint32_t> shortestWays(const std::vector<std::vector<uint32_t>> &adjacent,
+                                     NodeId Link::*end) {
     std::vector<uint32_t> ways(adjacent.size(), UINT32_MAX);
     std::vector<uint32_t> queue{0};
     for (size_t next = 0; next < queue.size(); ++next) {
@@ -104,17 +105,21 @@ public:
         budget((16 * uint64_t{graph.edgeCount()}) + (1 << 20)) {}
 
   Cycles find() {
-    forEachCyclicComponent(graph, [&](Members members, Contains contains) { addComponent(members, contains); });
+    forEachCyclicComponent(
+        graph, [&](Members members, Contains contains) { addComponent(members, contains); });
     std::vector<Shape *> found;
     for (auto &[key, shape] : shapes)
       found.push_back(&shape);
     std::ranges::sort(found, std::greater(), [](const Shape *shape) {
-      return std::tuple(shape->cycle.isLeaked, shape->cycle.bytes, shape->cycle.count, ~shape->example[0].from);
+      return std::tuple(shape->cycle.isLeaked, shape->cycle.bytes, shape->cycle.count,
+                        ~shape->example[0].from);
     });
     Cycles result{.coverage = graph.snapshot.coverage};
     constexpr size_t maxShapes = 1000;
     if (found.size() > maxShapes)
-      result.coverage.addGap(format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(), maxShapes));
+      result.coverage.addGap(
+          format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(),
+                 maxShapes));
     if (budget == 0)
       result.coverage.addGap("one group of objects has too many long cycles to list them all");
     for (Shape *shape : llvm::ArrayRef(found).take_front(maxShapes))
@@ -164,7 +169,9 @@ private:
     // Without a count, only the lack of any pointer from the roots is evidence.
     if (!reach)
       reach.emplace(graph, accounts);
-    return llvm::none_of(members, [&](NodeId member) { return reach->reaches(member) || accounts.heldFromOutside(member) > 0; });
+    return llvm::none_of(members, [&](NodeId member) {
+      return reach->reaches(member) || accounts.heldFromOutside(member) > 0;
+    });
   }
 
   void addCycle(bool leaked) {
@@ -173,7 +180,9 @@ private:
     uint64_t previous = cycle.back().edge->label;
     uint64_t bytes = 0;
     for (const Link &link : cycle) {
-      uint64_t pair = (std::exchange(previous, uint64_t{link.edge->label}) << 32 | link.edge->label) * 0x9e37'79b9'7f4a'7c15;
+      uint64_t pair =
+          (std::exchange(previous, uint64_t{link.edge->label}) << 32 | link.edge->label) *
+          0x9e37'79b9'7f4a'7c15;
       key += (pair ^ pair >> 29) * 0xbf58'476d'1ce4'e5b9 << 1;
       isCovered[graph.indexOf(*link.edge)] = true;
       bytes += isCounted[link.from] ? 0 : graph.bytesOf(link.from);
@@ -186,15 +195,18 @@ private:
     shape.cycle.isLeaked = leaked;
   }
 
-  /// Starts at an object that a closure captures, so that each closure is named by what leads to it.
+  /// Starts at an object that a closure captures, so that each closure is named by what leads to
+  /// it.
   Cycle named(Shape &shape) const {
     std::vector<Link> &links = shape.example;
     auto merit = [&](size_t index) {
       const ObjectKind &kind = *graph.kindOf(links[index].from);
       const Link &before = links[(index + links.size() - 1) % links.size()];
       bool isOwn = !kind.belongsToClosure && !kind.site;
-      bool followsCapture = before.edge->passesClosure || graph.kindOf(before.from)->belongsToClosure;
-      return std::tuple(isOwn, isOwn ? followsCapture : !before.edge->passesClosure, kind.size != 0);
+      bool followsCapture =
+          before.edge->passesClosure || graph.kindOf(before.from)->belongsToClosure;
+      return std::tuple(isOwn, isOwn ? followsCapture : !before.edge->passesClosure,
+                        kind.size != 0);
     };
     size_t best = 0;
     for (size_t index = 1; index < links.size(); ++index)
@@ -202,7 +214,8 @@ private:
     std::rotate(links.begin(), links.begin() + static_cast<ptrdiff_t>(best), links.end());
     Chain chain = nameChain(graph, links);
     // The capture that closes the cycle already names a box that it starts from.
-    if (chain.steps.size() > 1 && !chain.steps[0].function && (chain.steps[0].type == "box" || chain.steps[0].via.empty())) {
+    if (chain.steps.size() > 1 && !chain.steps[0].function &&
+        (chain.steps[0].type == "box" || chain.steps[0].via.empty())) {
       chain.steps.back().via += chain.steps[0].via;
       chain.steps.erase(chain.steps.begin());
       chain.breakAt = chain.breakAt ? std::optional(*chain.breakAt - 1) : std::nullopt;

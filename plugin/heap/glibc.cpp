@@ -20,7 +20,8 @@ bool isPages(uint64_t size) { return size > 0 && size % pageSize == 0; }
 
 bool isThreadHeap(Address address, uint64_t arena, uint64_t previous) {
   constexpr uint64_t maxHeaderSize = 64;
-  return address % threadHeapSize == 0 && arena % threadHeapSize - sizeof(ThreadHeap) <= maxHeaderSize &&
+  return address % threadHeapSize == 0 &&
+         arena % threadHeapSize - sizeof(ThreadHeap) <= maxHeaderSize &&
          previous % threadHeapSize == 0;
 }
 
@@ -37,8 +38,10 @@ std::optional<uint64_t> endOfArenaRecord(std::span<const uint64_t> page) {
   constexpr size_t afterBins = 0x800 / wordSize;
   constexpr uint64_t maxArenaSize = uint64_t{1} << 40;
   for (size_t index = afterBins; index + 4 < page.size(); ++index)
-    if (isPages(page[index]) && isPages(page[index + 1]) && page[index] <= page[index + 1] && page[index + 1] < maxArenaSize)
-      if (uint64_t end = alignUp((index + 2) * wordSize, 16); ChunkHeader{page[(end / wordSize) + 1]}.previousIsInUse())
+    if (isPages(page[index]) && isPages(page[index + 1]) && page[index] <= page[index + 1] &&
+        page[index + 1] < maxArenaSize)
+      if (uint64_t end = alignUp((index + 2) * wordSize, 16);
+          ChunkHeader{page[(end / wordSize) + 1]}.previousIsInUse())
         return end;
   return std::nullopt;
 }
@@ -62,7 +65,8 @@ public:
 private:
   NodeId chunkOfSize(Address allocation, uint64_t size) const {
     NodeId node = snapshot.nodeAt(allocation);
-    bool fits = node != noNode && snapshot.useOf(node) == Use::Live && snapshot.startOf(node) == allocation &&
+    bool fits = node != noNode && snapshot.useOf(node) == Use::Live &&
+                snapshot.startOf(node) == allocation &&
                 snapshot.startOf(node + 1) - allocation == size;
     return fits ? node : noNode;
   }
@@ -88,7 +92,8 @@ private:
 } // namespace
 
 bool startsAllocatorMemory(Address address, uint64_t first, uint64_t second, uint64_t room) {
-  return isThreadHeap(address, first, second) || isMappedChunk(first, {second}, room) || isFirstChunk(first, {second}, room);
+  return isThreadHeap(address, first, second) || isMappedChunk(first, {second}, room) ||
+         isFirstChunk(first, {second}, room);
 }
 
 void ChunkWalker::add(Address start, Use use) {
@@ -126,7 +131,8 @@ void ChunkWalker::search(std::span<const uint64_t> page) {
   }
   if (isThreadHeap(next, heap.arena, heap.previous) && isPages(heap.size) && heap.size <= room) {
     bool holdsRecord = heap.arena - next < pageSize;
-    if (std::optional<uint64_t> first = holdsRecord ? endOfArenaRecord(page) : heap.arena % threadHeapSize) {
+    if (std::optional<uint64_t> first =
+            holdsRecord ? endOfArenaRecord(page) : heap.arena % threadHeapSize) {
       if (holdsRecord)
         arenaRecords.push_back(heap.arena);
       return enterArena(next + *first, next + heap.size);
@@ -145,13 +151,18 @@ void ChunkWalker::search(std::span<const uint64_t> page) {
 void ChunkWalker::walkArena(Address start, std::span<const uint64_t> words) {
   Address limit = start + words.size_bytes();
   for (Address allocation = next; allocation < limit; next = allocation) {
-    ChunkHeader header{allocation == start ? lastWord : words[((allocation - start) / wordSize) - 1]};
+    ChunkHeader header{allocation == start ? lastWord
+                                           : words[((allocation - start) / wordSize) - 1]};
     uint64_t room = arenaEnd + ChunkHeader::overhead - allocation;
     bool isValid = header.isPlausible(room) && !header.isMapped();
     // A heap that is full ends in two stubs of chunks, in place of a top.
-    bool isLast = room <= 2 * ChunkHeader::minSize ? header.size() < ChunkHeader::minSize || header.size() == room : header.size() == room;
+    bool isLast = room <= 2 * ChunkHeader::minSize
+                      ? header.size() < ChunkHeader::minSize || header.size() == room
+                      : header.size() == room;
     if (!isValid && !isLast) {
-      coverage.addGap(format("the heap is damaged at {0}, so the {1} bytes of allocations after that could not be told apart", hex(allocation), room));
+      coverage.addGap(format("the heap is damaged at {0}, so the {1} bytes of allocations after "
+                             "that could not be told apart",
+                             hex(allocation), room));
       add(allocation, Use::Outside);
     } else {
       if (!header.previousIsInUse())
@@ -180,7 +191,8 @@ void ChunkWalker::walk(Address start, std::span<const uint64_t> words) {
 }
 
 void ChunkWalker::skip(AddressRange range) {
-  coverage.addGap(format("some of the memory from {0} to {1} could not be read", hex(mapping.range.begin), hex(mapping.range.end)));
+  coverage.addGap(format("some of the memory from {0} to {1} could not be read",
+                         hex(mapping.range.begin), hex(mapping.range.end)));
   if (next > range.end || (next == range.end && phase != Phase::InArena))
     return;
   add(std::clamp(next, range.begin, range.end - 16), Use::Outside);
@@ -203,8 +215,10 @@ std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker
       for (uint64_t bins : cacheBins)
         if (range.size() == alignUp((bins * 10) + wordSize, 16) - wordSize)
           lists.addLists(range.begin + (bins * 2), smallCacheBins, 0);
-    } else if (snapshot.useOf(node) == Use::Outside && snapshot.isInImage(range.begin) && !walker.topChunks.empty()) {
-      // The main arena's record is among the library's globals. Its fast bins come just before its top.
+    } else if (snapshot.useOf(node) == Use::Outside && snapshot.isInImage(range.begin) &&
+               !walker.topChunks.empty()) {
+      // The main arena's record is among the library's globals. Its fast bins come just before its
+      // top.
       snapshot.forEachWord(range, [&](Address slot, uint64_t word) {
         if (word == walker.topChunks[0])
           lists.addLists(slot - (fastBins * wordSize), fastBins, ChunkHeader::overhead);
@@ -216,17 +230,24 @@ std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker
 
 bool looksFreed(Memory &memory, Address address) {
   constexpr uint64_t largestChunk = uint64_t{1} << 32;
-  auto headerAt = [&](Address allocation) { return ChunkHeader{memory.tryRead<uint64_t>(allocation - wordSize).value_or(0)}; };
+  auto headerAt = [&](Address allocation) {
+    return ChunkHeader{memory.tryRead<uint64_t>(allocation - wordSize).value_or(0)};
+  };
   ChunkHeader header = headerAt(address);
-  if (address % 16 != 0 || !header.isPlausible(largestChunk) || header.isMapped() || !headerAt(address + header.size()).isPlausible(largestChunk))
+  if (address % 16 != 0 || !header.isPlausible(largestChunk) || header.isMapped() ||
+      !headerAt(address + header.size()).isPlausible(largestChunk))
     return false;
-  auto [link, key] = memory.tryRead<std::array<uint64_t, 2>>(address).value_or(std::array<uint64_t, 2>{});
+  auto [link, key] =
+      memory.tryRead<std::array<uint64_t, 2>>(address).value_or(std::array<uint64_t, 2>{});
   // A chunk in a bin has its size repeated at its end.
   if (!headerAt(address + header.size()).previousIsInUse())
-    return memory.tryRead<uint64_t>(address + header.size() - ChunkHeader::overhead) == header.size();
+    return memory.tryRead<uint64_t>(address + header.size() - ChunkHeader::overhead) ==
+           header.size();
   // One in a thread's cache has a random key after its link. Allocating it clears the key.
   Address following = revealed(address, link);
-  return field<48, 16>(key) != 0 && (following == 0 || (following % 16 == 0 && memory.tryRead<uint64_t>(following + wordSize) == key));
+  return field<48, 16>(key) != 0 &&
+         (following == 0 ||
+          (following % 16 == 0 && memory.tryRead<uint64_t>(following + wordSize) == key));
 }
 
 } // namespace closure::heap

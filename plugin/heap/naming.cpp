@@ -21,7 +21,8 @@ std::string headOf(const std::string &path) { return path.substr(0, path.find_fi
 /// Traces one node until it meets what is wanted, and remembers the way.
 class Namer final : public Walker {
 public:
-  Namer(const Graph &graph, NodeId node) : Walker(graph.snapshot, graph.space.languages()), graph(graph), node(node) {
+  Namer(const Graph &graph, NodeId node)
+      : Walker(graph.snapshot, graph.space.languages()), graph(graph), node(node) {
     keepsTrail = true;
   }
 
@@ -33,7 +34,8 @@ public:
         walk(graph.variableOf(node).slot.type->references(), start(), graph.storageAt(start()));
       else if (const ObjectKind *kind = graph.kindOf(node))
         walk(kind->references, start(), Storage::Heap);
-      for (AddressRange range : graph.isVariable(node) ? std::vector<AddressRange>() : graph.untypedRanges(node))
+      for (AddressRange range :
+           graph.isVariable(node) ? std::vector<AddressRange>() : graph.untypedRanges(node))
         search(range, graph.storageAt(range.begin));
     } catch (const Found &) {
       return std::move(found);
@@ -54,12 +56,17 @@ public:
   bool isChecking() override { return false; }
   void suspectClosure(Address) override {}
   void suspectCapture() override {}
-  void strong(Address slot, Address target, const ObjectKind *) override { reach(slot, target, nullptr, false); }
-  void sharedClosure(const Site *site, Address slot, Address context) override { reach(slot, context, site, !site); }
+  void strong(Address slot, Address target, const ObjectKind *) override {
+    reach(slot, target, nullptr, false);
+  }
+  void sharedClosure(const Site *site, Address slot, Address context) override {
+    reach(slot, context, site, !site);
+  }
 
   bool owns(Address address) override {
     NodeId piece = snapshot.nodeAt(address);
-    if (piece == noNode || piece == node || graph.ownerOf(piece) != node || !owned.insert(piece).second)
+    if (piece == noNode || piece == node || graph.ownerOf(piece) != node ||
+        !owned.insert(piece).second)
       return false;
     if (snapshot.startOf(piece) == wantedPart)
       finish(address);
@@ -74,7 +81,10 @@ private:
     Turn turn;
   };
 
-  Address start() const { return graph.isVariable(node) ? *graph.variableOf(node).slot.place.address() : snapshot.startOf(node); }
+  Address start() const {
+    return graph.isVariable(node) ? *graph.variableOf(node).slot.place.address()
+                                  : snapshot.startOf(node);
+  }
 
   uint32_t extendTrail(const Turn &turn) override {
     records.resize(std::max(position.trail, lastDeferredTrail) + 1);
@@ -82,7 +92,9 @@ private:
     return records.size() - 1;
   }
 
-  void borrowed(Address slot, Address target, const Type *) override { reach(slot, target, nullptr, false); }
+  void borrowed(Address slot, Address target, const Type *) override {
+    reach(slot, target, nullptr, false);
+  }
 
   void closureFound(const Site &, Address slot, Address context, uint64_t) override {
     if (context == wantedPart)
@@ -90,7 +102,8 @@ private:
   }
 
   void reach(Address slot, Address target, const Site *site, bool isThunk) {
-    if (!wantedEdge || wantedEdge->label != Edge::labelOf(position.label, site) || snapshot.nodeAt(target) != wantedEdge->target)
+    if (!wantedEdge || wantedEdge->label != Edge::labelOf(position.label, site) ||
+        snapshot.nodeAt(target) != wantedEdge->target)
       return;
     found.site = site;
     found.leadsToThunk = isThunk;
@@ -104,7 +117,8 @@ private:
       turns.push_back(&records[index].turn);
     found.slot = slot;
     found.steps = {firstStep()};
-    const Site *site = graph.isVariable(node) || !graph.kindOf(node) ? nullptr : graph.kindOf(node)->site;
+    const Site *site =
+        graph.isVariable(node) || !graph.kindOf(node) ? nullptr : graph.kindOf(node)->site;
     if (isGuessing)
       found.steps[0].via = "+" + hex(searchedSlot - start());
     for (size_t count = turns.size(); count-- > 0;) {
@@ -149,13 +163,16 @@ public:
     bool isNamed = previous.site && nameCapture(hop);
     std::vector<Step> &steps = chain.steps;
     Step &first = hop.steps[0];
-    bool isPlumbing = previous.leadsToThunk || (!isNamed && (first.type.empty() || first.via.empty()) && !first.function && !(steps.empty() && !first.type.empty()));
+    bool isPlumbing =
+        previous.leadsToThunk || (!isNamed && (first.type.empty() || first.via.empty()) &&
+                                  !first.function && !(steps.empty() && !first.type.empty()));
     if (isPlumbing && !steps.empty()) {
       steps.back().via += first.via.substr(headOf(first.via).size());
       steps.back().isGuess |= first.isGuess;
     }
     if (isPlumbing && steps.empty())
-      first = {.from = first.from, .via = first.via.substr(headOf(first.via).size()), .type = "box"};
+      first = {
+          .from = first.from, .via = first.via.substr(headOf(first.via).size()), .type = "box"};
     for (Step &step : llvm::drop_begin(hop.steps, isPlumbing && !steps.empty() ? 1 : 0))
       push(std::move(step), !isNamed || lastWasStrong);
     previous = std::move(hop);
@@ -178,7 +195,10 @@ private:
     if (std::optional<Hop> hop = link.edge ? namer.find(link.edge, 0) : std::nullopt)
       return std::move(*hop);
     Step step = namer.firstStep();
-    step.via = link.slot >= step.from && graph.snapshot.nodeAt(link.slot) == graph.snapshot.nodeAt(step.from) ? "+" + hex(link.slot - step.from) : "?";
+    step.via = link.slot >= step.from &&
+                       graph.snapshot.nodeAt(link.slot) == graph.snapshot.nodeAt(step.from)
+                   ? "+" + hex(link.slot - step.from)
+                   : "?";
     step.isGuess = true;
     return {{step}, link.slot};
   }
@@ -203,7 +223,8 @@ private:
     for (uint64_t index = 0; index < closure.value.count; ++index) {
       Slot capture = childOf(closure, index);
       std::optional<Address> address = capture.place.address();
-      if (!capture.unavailable.empty() || (address && hop.slot - *address >= capture.type->extent().size))
+      if (!capture.unavailable.empty() ||
+          (address && hop.slot - *address >= capture.type->extent().size))
         continue;
       lastWasStrong = capture.mode == Mode::Strong;
       Step step{.from = closure.value.closure->context->address,
@@ -219,7 +240,10 @@ private:
       return true;
     }
     if (!first.via.empty())
-      first = {.from = first.from, .via = first.via, .function = site.function, .isGuess = first.isGuess};
+      first = {.from = first.from,
+               .via = first.via,
+               .function = site.function,
+               .isGuess = first.isGuess};
     return true;
   }
 
@@ -256,7 +280,11 @@ std::optional<Slot> slotOf(AddressSpace &space, const Instance &instance) {
   if (instance.standsAlone())
     return Slot{.type = instance.site->type, .place = Place::at(instance.context)};
   for (Language *language : space.languages())
-    if (auto slot = attempt([&] { return instance.slot ? language->closureAt(instance.slot) : language->objectAt(instance.context); }); slot && *slot)
+    if (auto slot = attempt([&] {
+          return instance.slot ? language->closureAt(instance.slot)
+                               : language->objectAt(instance.context);
+        });
+        slot && *slot)
       return *slot;
   return std::nullopt;
 }

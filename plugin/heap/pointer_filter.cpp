@@ -12,18 +12,22 @@ using Clusters = std::array<AddressRange, 2>;
 // NOLINTBEGIN(portability-simd-intrinsics): markPortably is the portable form.
 __attribute__((target("avx2"))) __m256i within(__m256i addresses, const AddressRange &range) {
   // Addresses have 56 bits, so a signed comparison serves.
-  return _mm256_and_si256(_mm256_cmpgt_epi64(addresses, _mm256_set1_epi64x(static_cast<int64_t>(range.begin) - 1)),
-                          _mm256_cmpgt_epi64(_mm256_set1_epi64x(static_cast<int64_t>(range.end)), addresses));
+  return _mm256_and_si256(
+      _mm256_cmpgt_epi64(addresses, _mm256_set1_epi64x(static_cast<int64_t>(range.begin) - 1)),
+      _mm256_cmpgt_epi64(_mm256_set1_epi64x(static_cast<int64_t>(range.end)), addresses));
 }
 
-__attribute__((target("avx2"))) void markWithAvx2(Clusters clusters, std::span<const uint64_t> words, uint64_t *marks) {
+__attribute__((target("avx2"))) void
+markWithAvx2(Clusters clusters, std::span<const uint64_t> words, uint64_t *marks) {
   for (size_t group = 0; group < words.size(); group += 64) {
     uint64_t bits = 0;
 #pragma GCC unroll 16
     for (size_t index = 0; index < 64; index += 4) {
-      __m256i addresses = _mm256_and_si256(_mm256_loadu_si256(reinterpret_cast<const __m256i *>(&words[group + index])),
-                                           _mm256_set1_epi64x(addressBits));
-      __m256i hits = _mm256_or_si256(within(addresses, clusters[0]), within(addresses, clusters[1]));
+      __m256i addresses = _mm256_and_si256(
+          _mm256_loadu_si256(reinterpret_cast<const __m256i *>(&words[group + index])),
+          _mm256_set1_epi64x(addressBits));
+      __m256i hits =
+          _mm256_or_si256(within(addresses, clusters[0]), within(addresses, clusters[1]));
       bits |= static_cast<uint64_t>(_mm256_movemask_pd(_mm256_castsi256_pd(hits))) << index;
     }
     *marks++ = bits;
@@ -61,7 +65,8 @@ void PointerFilter::markPortably(std::span<const uint64_t> words, uint64_t *mark
     uint64_t bits = 0;
     for (size_t index = 0; index < 64; ++index) {
       Address address = words[group + index] & addressBits;
-      bits |= static_cast<uint64_t>(clusters[0].contains(address) || clusters[1].contains(address)) << index;
+      bits |= static_cast<uint64_t>(clusters[0].contains(address) || clusters[1].contains(address))
+              << index;
     }
     *marks++ = bits;
   }

@@ -49,14 +49,22 @@ private:
     }
   }
 
+  size_t readBlock(Address start, std::span<uint8_t> bytes) {
+    // What lies below a stack's red zone is dead, and a minidump leaves it out.
+    const ThreadState *thread = snapshot.threadAt(start);
+    Address live = thread ? std::max(start, thread->stackPointer - abi::redZone) : start;
+    size_t dead = std::min<size_t>(live - start, bytes.size());
+    std::ranges::fill(bytes.first(dead), 0);
+    return dead + space.readBulk(start + dead, bytes.subspan(dead));
+  }
+
   void scanBlock(size_t index, std::vector<uint64_t> &buffer) {
     const Region &region =
         std::ranges::upper_bound(snapshot.regions, index, {}, &Region::firstBlock)[-1];
     Address start = region.mapping.range.begin + ((index - region.firstBlock) * blockSize);
     AddressRange range{start, std::min(start + blockSize, region.mapping.range.end)};
-    size_t read =
-        space.readBulk(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
-        pageSize * pageSize;
+    size_t read = readBlock(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
+                  pageSize * pageSize;
     std::span<const uint64_t> words(buffer.data(), read / wordSize);
     Block &block = snapshot.blocks[index];
     filter.mark(words, block.kept.bits.data());

@@ -6,7 +6,8 @@ namespace closure::heap {
 
 AddressRange Walker::allocationAt(Address address) {
   NodeId node = snapshot.nodeAt(address);
-  return node != noNode && snapshot.useOf(node) == Use::Live ? snapshot.rangeOf(node) : AddressRange();
+  return node != noNode && snapshot.useOf(node) == Use::Live ? snapshot.rangeOf(node)
+                                                             : AddressRange();
 }
 
 void Walker::visit(const References &references, Address address) {
@@ -56,7 +57,8 @@ void Walker::visitElement(const References &references, Address address, uint64_
   visitAfter({.index = index}, references, address);
 }
 
-void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size, const References &captures) {
+void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
+                          const References &captures) {
   if (!isNewClosure(context))
     return;
   closureFound(site, slot, context, size);

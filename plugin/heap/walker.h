@@ -8,20 +8,23 @@ namespace closure::heap {
 
 class Walker : public Tracer {
 public:
-  Walker(const Snapshot &snapshot, std::vector<Language *> languages) : snapshot(snapshot), languages(std::move(languages)) {}
+  Walker(const Snapshot &snapshot, std::vector<Language *> languages)
+      : snapshot(snapshot), languages(std::move(languages)) {}
 
   uint64_t word(Address slot) final { return snapshot.word(slot); }
   AddressRange allocationAt(Address address) final;
   Storage storage() final { return where; }
   void visit(const References &references, Address address) final;
   void visitElement(const References &references, Address address, uint64_t index) final;
-  void ownedClosure(const Site &site, Address slot, Address context, uint64_t size, const References &captures) final;
+  void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
+                    const References &captures) final;
   bool foreignClosure(Address slot) final;
 
 protected:
   /// How the current value was reached within its object.
   struct Position {
-    /// A hash of the entries and closures on the way. It is the same for all elements of a collection.
+    /// A hash of the entries and closures on the way. It is the same for all elements of a
+    /// collection.
     uint32_t label = 0;
     /// The subclass's own record of the way, if it keeps one.
     uint32_t trail = 0;
@@ -44,7 +47,8 @@ protected:
   /// Called only if `keepsTrail`. Gives the trail that has this turn added to the current one.
   virtual uint32_t extendTrail(const Turn & /*turn*/) { return 0; }
   virtual void borrowed(Address slot, Address target, const Type *pointee) = 0;
-  virtual void closureFound(const Site & /*site*/, Address /*slot*/, Address /*context*/, uint64_t /*size*/) {}
+  virtual void closureFound(const Site & /*site*/, Address /*slot*/, Address /*context*/,
+                            uint64_t /*size*/) {}
   /// Whether the closure whose captures are at `context` has not been met before. A search of
   /// partly typed memory meets again what its typed part holds, and several words of one closure.
   virtual bool isNewClosure(Address /*context*/) { return true; }

@@ -16,7 +16,9 @@ Address goalOf(const Value &value) {
   if (!value.unavailable.empty())
     fail("cannot read '{0}': {1}", value.name, value.unavailable);
   if (value.head == "nil" || value.isCallable || !value.address)
-    fail("'{0}' refers to no object. Name a closure, a class instance or a shared_ptr, or use --object", value.name);
+    fail("'{0}' refers to no object. Name a closure, a class instance or a shared_ptr, or use "
+         "--object",
+         value.name);
   return *value.address;
 }
 
@@ -28,10 +30,13 @@ void dropBareStart(Path &path) {
   }
 }
 
-Path pathOf(const Graph &graph, const Reach::Way &way, bool endsAtClosure, const std::vector<Step> &within) {
+Path pathOf(const Graph &graph, const Reach::Way &way, bool endsAtClosure,
+            const std::vector<Step> &within) {
   Path path{way.root, nameChain(graph, way.links, endsAtClosure).steps, way.rootIsGuess};
   // The root's name already says which word of a stack or of a file it is.
-  if (!way.links.empty() && !graph.isVariable(way.links[0].from) && !graph.kindOf(way.links[0].from)) path.steps[0].via.clear();
+  if (!way.links.empty() && !graph.isVariable(way.links[0].from) &&
+      !graph.kindOf(way.links[0].from))
+    path.steps[0].via.clear();
   llvm::append_range(path.steps, within);
   dropBareStart(path);
   path.isGuess |= llvm::any_of(path.steps, std::mem_fn(&Step::isGuess));
@@ -47,13 +52,16 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
   NodeId goal = graph.holderOf(holders.address);
   if (goal == noNode || (!graph.isVariable(goal) && graph.snapshot.useOf(goal) == Use::Outside)) {
     if (goal == noNode || !holders.coverage.gaps.empty())
-      fail("'{0}' is at {1}, which is in no allocation that could be seen{2}", value.name, hex(holders.address),
+      fail("'{0}' is at {1}, which is in no allocation that could be seen{2}", value.name,
+           hex(holders.address),
            holders.coverage.gaps.empty() ? "" : ": " + holders.coverage.gaps[0]);
     holders.paths.push_back({space.rootAt(holders.address)});
     return holders;
   }
   if (!graph.isVariable(goal) && (graph.snapshot.useOf(goal) == Use::Free || graph.isDead(goal)))
-    fail("'{0}' is not alive: the object at {1} has been destroyed. `closure check` looks for such references", value.name, hex(holders.address));
+    fail("'{0}' is not alive: the object at {1} has been destroyed. `closure check` looks for such "
+         "references",
+         value.name, hex(holders.address));
 
   std::vector<Step> within = nameWithin(graph, goal, holders.address);
   if (graph.isVariable(goal)) {

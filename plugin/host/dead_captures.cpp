@@ -16,7 +16,8 @@ using heap::Fate;
 
 /// The function that a lambda was written in, if what it captures by this name is a local of that.
 Die homeOf(Debuggee &debuggee, const Closure &closure, llvm::StringRef capture) {
-  Image *image = closure.function.address ? debuggee.program.imageAt(*closure.function.address) : nullptr;
+  Image *image =
+      closure.function.address ? debuggee.program.imageAt(*closure.function.address) : nullptr;
   Die lambda = image ? cxx::parentOf(image->functionAt(*closure.function.address)) : Die();
   if (!lambda || !cxx::isLambda(lambda))
     return {};
@@ -26,7 +27,8 @@ Die homeOf(Debuggee &debuggee, const Closure &closure, llvm::StringRef capture) 
   if (home)
     cxx::forEachVariable(home, [&](Die variable) {
       if (nameOf(variable) == capture)
-        ++(debuggee.cxx.type(*image, typeOf(variable))->kind == cxx::Kind::Reference ? references : locals);
+        ++(debuggee.cxx.type(*image, typeOf(variable))->kind == cxx::Kind::Reference ? references
+                                                                                     : locals);
     });
   return locals > 0 && references == 0 && capture != "this" ? home : Die();
 }
@@ -36,18 +38,21 @@ class Stack {
 public:
   Stack(Debuggee &debuggee, Address stackPointer) : debuggee(debuggee) {
     for (uint32_t index = 0; index < debuggee.process.GetNumThreads() && frames.empty(); ++index)
-      if (lldb::SBThread thread = debuggee.process.GetThreadAtIndex(index); thread.GetFrameAtIndex(0).GetSP() == stackPointer)
+      if (lldb::SBThread thread = debuggee.process.GetThreadAtIndex(index);
+          thread.GetFrameAtIndex(0).GetSP() == stackPointer)
         frames = framesOf(thread);
   }
 
   /// The innermost frame that could hold it.
   size_t frameAt(Address address) {
-    return llvm::find_if(frames, [&](lldb::SBFrame &frame) { return frame.GetCFA() > address; }) - frames.begin();
+    return llvm::find_if(frames, [&](lldb::SBFrame &frame) { return frame.GetCFA() > address; }) -
+           frames.begin();
   }
 
   /// Whether a variable of that frame lies at the address. Nothing if its variables are not known.
   std::optional<bool> hasVariableAt(size_t index, Address address, bool mustBeObject) {
-    for (size_t each = index; each < frames.size() && frames[each].GetCFA() == frames[index].GetCFA(); ++each) {
+    for (size_t each = index;
+         each < frames.size() && frames[each].GetCFA() == frames[index].GetCFA(); ++each) {
       LldbFrame frame(frames[each]);
       if (isInSystemLibrary(each))
         return std::nullopt;
@@ -57,7 +62,9 @@ public:
       for (const Slot &slot : debuggee.languages.variables(scope)) {
         const auto *type = dynamic_cast<cxx::TypeRef>(slot.type);
         std::optional<Address> start = slot.place.address();
-        if (start && slot.type && (mustBeObject ? address == *start && type && type->kind == cxx::Kind::Class : address - *start < slot.type->extent().size))
+        if (start && slot.type &&
+            (mustBeObject ? address == *start && type && type->kind == cxx::Kind::Class
+                          : address - *start < slot.type->extent().size))
           return true;
       }
     }
@@ -67,7 +74,9 @@ public:
   /// The C library's frames hold no variable of the program's.
   bool isCalledLibrary(size_t index) {
     return index < frames.size() && isInSystemLibrary(index) &&
-           llvm::any_of(llvm::seq(index, frames.size() - 1), [&](size_t outer) { return !isInSystemLibrary(outer); });
+           llvm::any_of(
+               llvm::seq(index, frames.size() - 1),
+               [&](size_t outer) { return !isInSystemLibrary(outer); });
   }
 
   /// False only if the whole stack is known, and the function is nowhere in it.
@@ -91,13 +100,15 @@ private:
   std::vector<lldb::SBFrame> frames;
 };
 
-bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, const Closure &closure, llvm::StringRef capture) {
+bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, const Closure &closure,
+                 llvm::StringRef capture) {
   if (address < stackPointer - abi::redZone)
     return true;
   // Later calls have reused the memory, unless the variable is still in its own frame.
   Stack stack(debuggee, stackPointer);
   size_t frame = stack.frameAt(address);
-  if (stack.isCalledLibrary(frame) || (address < stackPointer && stack.hasVariableAt(0, address, false) == false))
+  if (stack.isCalledLibrary(frame) ||
+      (address < stackPointer && stack.hasVariableAt(0, address, false) == false))
     return true;
   // A local that was returned by value was in the caller's frame all along.
   Die home = homeOf(debuggee, closure, capture);
@@ -108,7 +119,11 @@ bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, cons
 
 Fate fateOf(Debuggee &debuggee, Address address, const Closure &closure, llvm::StringRef capture) {
   if (std::optional<Address> stackPointer = debuggee.uncached.stackPointerFor(address))
-    return attempt([&] { return hasReturned(debuggee, address, *stackPointer, closure, capture); }) == true ? Fate::FrameReturned : Fate::Alive;
+    return attempt([&] {
+             return hasReturned(debuggee, address, *stackPointer, closure, capture);
+           }) == true
+               ? Fate::FrameReturned
+               : Fate::Alive;
   if (debuggee.program.imageAt(address))
     return Fate::Alive;
   return heap::looksFreed(debuggee.memory, address) ? Fate::Freed : Fate::Alive;
@@ -118,7 +133,10 @@ void markDeadCaptures(Debuggee &debuggee, Value &value) {
   for (Value &child : value.children)
     markDeadCaptures(debuggee, child);
   if (value.closure)
-    heap::markDeadCaptures(value, [&](Address address, const Closure &closure, llvm::StringRef capture) { return fateOf(debuggee, address, closure, capture); });
+    heap::markDeadCaptures(value,
+                           [&](Address address, const Closure &closure, llvm::StringRef capture) {
+                             return fateOf(debuggee, address, closure, capture);
+                           });
 }
 
 } // namespace closure

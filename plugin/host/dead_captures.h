@@ -6,7 +6,8 @@
 
 namespace closure {
 
-heap::Fate fateOf(Debuggee &debuggee, Address address, const Closure &closure, llvm::StringRef capture);
+heap::Fate fateOf(Debuggee &debuggee, Address address, const Closure &closure,
+                  llvm::StringRef capture);
 
 /// Marks the dead captures of every closure in the tree.
 void markDeadCaptures(Debuggee &debuggee, Value &value);

@@ -24,7 +24,8 @@ int statusOf(int id, llvm::StringRef key) {
 } // namespace
 
 std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
-  if (llvm::StringRef(process.GetPluginName()) != "gdb-remote" || llvm::StringRef(process.GetTarget().GetPlatform().GetName()) != "host")
+  if (llvm::StringRef(process.GetPluginName()) != "gdb-remote" ||
+      llvm::StringRef(process.GetTarget().GetPlatform().GetName()) != "host")
     return std::nullopt;
   auto id = static_cast<int>(process.GetProcessID());
   int tracer = statusOf(id, "\nTracerPid:");
@@ -38,7 +39,8 @@ std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
 
 size_t LocalProcess::read(Address address, std::span<uint8_t> buffer) const {
   iovec here{buffer.data(), buffer.size()};
-  iovec there{reinterpret_cast<void *>(address), buffer.size()}; // NOLINT(performance-no-int-to-ptr)
+  iovec there{reinterpret_cast<void *>(address),
+              buffer.size()}; // NOLINT(performance-no-int-to-ptr)
   return std::max<ssize_t>(process_vm_readv(id, &here, 1, &there, 1, 0), 0);
 }
 

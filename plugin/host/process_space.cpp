@@ -8,7 +8,8 @@
 
 namespace closure {
 
-ProcessSpace::ProcessSpace(Debuggee &debuggee) : debuggee(debuggee), roots(debuggee), meter(debuggee.process.GetTarget().GetDebugger()) {
+ProcessSpace::ProcessSpace(Debuggee &debuggee)
+    : debuggee(debuggee), roots(debuggee), meter(debuggee.process.GetTarget().GetDebugger()) {
   for (Language &language : debuggee.languages.each()) {
     try {
       language.prepareForHeap();
@@ -22,7 +23,8 @@ ProcessSpace::ProcessSpace(Debuggee &debuggee) : debuggee(debuggee), roots(debug
 std::vector<AddressRange> ProcessSpace::images() {
   std::vector<AddressRange> ranges;
   for (Image &image : debuggee.program.images())
-    ranges.push_back({image.range.begin / heap::pageSize * heap::pageSize, alignUp(image.range.end, heap::pageSize)});
+    ranges.push_back({image.range.begin / heap::pageSize * heap::pageSize,
+                      alignUp(image.range.end, heap::pageSize)});
   std::ranges::sort(ranges, {}, &AddressRange::begin);
   return ranges;
 }
@@ -34,18 +36,22 @@ std::vector<heap::Mapping> ProcessSpace::mappings() {
   bool wasHeap = false;
   for (uint32_t index = 0; index < regions.GetSize(); ++index) {
     lldb::SBMemoryRegionInfo region;
-    if (!regions.GetMemoryRegionAtIndex(index, region) || !region.IsWritable() || !region.IsReadable())
+    if (!regions.GetMemoryRegionAtIndex(index, region) || !region.IsWritable() ||
+        !region.IsReadable())
       continue;
     llvm::StringRef name = region.GetName();
     // The kernel may join a file's zeroed data with the mapping after it.
     for (AddressRange rest{region.GetRegionBase(), region.GetRegionEnd()}; rest.begin < rest.end;) {
       auto file = std::ranges::upper_bound(files, rest.begin, {}, &AddressRange::end);
       bool isImage = file != files.end() && file->contains(rest.begin);
-      Address end = file == files.end() ? rest.end : std::min(rest.end, isImage ? file->end : file->begin);
+      Address end =
+          file == files.end() ? rest.end : std::min(rest.end, isImage ? file->end : file->begin);
       // Reading a device's memory could change it, and a shared file holds none of our pointers.
-      if (wasHeap && name == "[heap]" && result.back().range.end == rest.begin && !result.back().isImage)
+      if (wasHeap && name == "[heap]" && result.back().range.end == rest.begin &&
+          !result.back().isImage)
         result.back().range.end = end;
-      else if ((isImage || !name.starts_with("/")) && (result.empty() || result.back().range.end <= rest.begin))
+      else if ((isImage || !name.starts_with("/")) &&
+               (result.empty() || result.back().range.end <= rest.begin))
         result.push_back({{rest.begin, end}, isImage});
       rest.begin = end;
     }
@@ -73,9 +79,13 @@ std::vector<std::string> ProcessSpace::gaps() {
     try {
       Module &module = image.module();
       if (module.symbols().named("malloc") && !module.symbols().named("_int_malloc"))
-        found.push_back(format("{0} replaces glibc's allocator, so most allocations could not be seen", image.name));
-      if (isExecutable && module.debugInfo().isEmpty() && image.section("swift5_typeref").begin == 0)
-        found.push_back(format("{0} has no debug information, so what its closures capture is not known. Build it with -g", image.name));
+        found.push_back(format(
+            "{0} replaces glibc's allocator, so most allocations could not be seen", image.name));
+      if (isExecutable && module.debugInfo().isEmpty() &&
+          image.section("swift5_typeref").begin == 0)
+        found.push_back(format("{0} has no debug information, so what its closures capture is not "
+                               "known. Build it with -g",
+                               image.name));
     } catch (const Error &error) {
       found.emplace_back(error.what());
     }

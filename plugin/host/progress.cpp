@@ -30,7 +30,9 @@ void Progress::show(const char *task, uint64_t done, uint64_t total) {
   if (!file || !isatty(fileno(file)))
     return;
   terminal = file;
-  write(terminal, clearLine + std::string(task) + ": " + std::to_string(done * 100 / std::max(total, done + 1)) + "% (Ctrl-C stops it)");
+  write(terminal, clearLine + std::string(task) + ": " +
+                      std::to_string(done * 100 / std::max(total, done + 1)) +
+                      "% (Ctrl-C stops it)");
 }
 
 } // namespace closure

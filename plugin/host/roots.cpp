@@ -29,7 +29,8 @@ std::string describeFrame(Debuggee &debuggee, lldb::SBFrame &frame) {
 
 std::vector<lldb::SBFrame> framesOf(lldb::SBThread &thread) {
   std::vector<lldb::SBFrame> frames;
-  for (lldb::SBFrame frame; frames.size() < Roots::maxFrames && (frame = thread.GetFrameAtIndex(frames.size())).IsValid();)
+  for (lldb::SBFrame frame; frames.size() < Roots::maxFrames &&
+                            (frame = thread.GetFrameAtIndex(frames.size())).IsValid();)
     frames.push_back(frame);
   return frames;
 }

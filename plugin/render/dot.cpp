@@ -11,10 +11,12 @@ namespace {
 
 constexpr const char *objectStyle = R"(fillcolor="#e8f0fb", color="#4a6fa5")";
 constexpr const char *closureStyle = R"(fillcolor="#fff4d6", color="#b8860b")";
-constexpr const char *rootStyle = R"(fillcolor="#e6f4e6", color="#4a8a4a", shape=cds, margin="0.25,0.15")";
+constexpr const char *rootStyle =
+    R"(fillcolor="#e6f4e6", color="#4a8a4a", shape=cds, margin="0.25,0.15")";
 constexpr const char *valueStyle = R"(fillcolor="white", color="#bbbbbb")";
 constexpr const char *strongStyle = "penwidth=1.6";
-constexpr const char *weakStyle = R"(style=dashed, arrowhead=empty, color="#777777", fontcolor="#555555")";
+constexpr const char *weakStyle =
+    R"(style=dashed, arrowhead=empty, color="#777777", fontcolor="#555555")";
 constexpr const char *guessStyle = R"(style=dotted, color="#777777", fontcolor="#555555")";
 constexpr const char *fixStyle = R"(penwidth=2.6, color="#c62828", fontcolor="#c62828")";
 
@@ -50,7 +52,10 @@ public:
       text += line;
   }
 
-  void beginGroup(const std::string &title) { text += format("  subgraph cluster{0} {{\n  {1}; color=\"#cccccc\"; style=rounded;\n", count, label(title)); }
+  void beginGroup(const std::string &title) {
+    text += format("  subgraph cluster{0} {{\n  {1}; color=\"#cccccc\"; style=rounded;\n", count,
+                   label(title));
+  }
   void endGroup() { text += "  }\n"; }
 
   std::string finish(const heap::Coverage &coverage = {}) const {
@@ -59,22 +64,27 @@ public:
       gaps.push_back("Incomplete: " + gap);
     return "digraph closures {\n  rankdir=LR; fontname=\"Helvetica\"; " + label(gaps) +
            ";\n  node [shape=box, style=\"rounded,filled\", fontname=\"Helvetica\"];\n"
-           "  edge [fontname=\"Helvetica\", fontsize=11];\n" + text + "}\n";
+           "  edge [fontname=\"Helvetica\", fontsize=11];\n" +
+           text + "}\n";
   }
 
   size_t holder(const heap::Step &step) {
-    return node(hex(step.from) + holderOf(step), {holderOf(step), step.function && !step.function->location().empty() ? step.function->name : ""},
+    return node(hex(step.from) + holderOf(step),
+                {holderOf(step),
+                 step.function && !step.function->location().empty() ? step.function->name : ""},
                 step.function ? closureStyle : objectStyle);
   }
 
   /// Draws the steps from the node `from` to the node `end`.
-  void chain(llvm::ArrayRef<heap::Step> steps, size_t from, size_t end, std::optional<size_t> fix = std::nullopt) {
+  void chain(llvm::ArrayRef<heap::Step> steps, size_t from, size_t end,
+             std::optional<size_t> fix = std::nullopt) {
     for (auto [index, step] : llvm::enumerate(steps)) {
       size_t to = index + 1 < steps.size() ? holder(steps[index + 1]) : end;
       const char *style = step.isGuess ? guessStyle : strongStyle;
       edge(std::exchange(from, to), to,
            {(step.function ? "captures " : "") + step.via + (step.isGuess ? " (a guess)" : ""),
-            step.omitted ? format("and {0} more", step.omitted) : "", index == fix ? "fix: " + step.advice : ""},
+            step.omitted ? format("and {0} more", step.omitted) : "",
+            index == fix ? "fix: " + step.advice : ""},
            index == fix ? fixStyle : style);
     }
   }
@@ -82,13 +92,19 @@ public:
   size_t value(const Value &shown) {
     if (shown.closure) {
       const Closure &closure = *shown.closure;
-      return node(closure.context ? "closure" + hex(closure.context->address) + closure.function.shortName() : "",
-                  {holderOf({.function = closure.function}), closure.function.location().empty() ? "" : closure.function.name}, closureStyle);
+      return node(closure.context
+                      ? "closure" + hex(closure.context->address) + closure.function.shortName()
+                      : "",
+                  {holderOf({.function = closure.function}),
+                   closure.function.location().empty() ? "" : closure.function.name},
+                  closureStyle);
     }
     if (!isDrawnApart(shown))
       return node("", {shown.type, shown.summary}, valueStyle);
     return node(isObject(shown) ? hex(shown.object->address) : "",
-                {shown.dynamicType.empty() ? shown.type : shown.dynamicType, shown.head, isObject(shown) ? describeCounts(*shown.object, false) : ""}, objectStyle);
+                {shown.dynamicType.empty() ? shown.type : shown.dynamicType, shown.head,
+                 isObject(shown) ? describeCounts(*shown.object, false) : ""},
+                objectStyle);
   }
 
   /// Every capture is drawn, but of an object's fields only those that lead somewhere.
@@ -97,15 +113,24 @@ public:
       if (!parent.closure && !isDrawnApart(child))
         continue;
       size_t to = value(child);
-      bool isWeak = child.mode && child.mode != Mode::Strong && child.mode != Mode::Value && child.mode != Mode::Box;
-      edge(from, to, {child.name + (child.mode && child.mode != Mode::Value ? format(" ({0})", nameOf(*child.mode)) : "")}, isWeak ? weakStyle : strongStyle);
+      bool isWeak = child.mode && child.mode != Mode::Strong && child.mode != Mode::Value &&
+                    child.mode != Mode::Box;
+      edge(from, to,
+           {child.name +
+            (child.mode && child.mode != Mode::Value ? format(" ({0})", nameOf(*child.mode)) : "")},
+           isWeak ? weakStyle : strongStyle);
       children(child, to);
     }
   }
 
 private:
-  static bool isObject(const Value &shown) { return shown.object && shown.object->kind != "storage" && shown.object->kind != "box" && shown.head != "nil"; }
-  static bool isDrawnApart(const Value &shown) { return shown.closure || isObject(shown) || llvm::any_of(shown.children, isDrawnApart); }
+  static bool isObject(const Value &shown) {
+    return shown.object && shown.object->kind != "storage" && shown.object->kind != "box" &&
+           shown.head != "nil";
+  }
+  static bool isDrawnApart(const Value &shown) {
+    return shown.closure || isObject(shown) || llvm::any_of(shown.children, isDrawnApart);
+  }
 
   std::string text;
   size_t count = 0;
@@ -129,7 +154,8 @@ std::string renderDot(const heap::Cycles &cycles) {
   if (cycles.cycles.empty())
     picture.node("", std::string("No cycles through closures were found"), valueStyle);
   for (const heap::Cycle &cycle : llvm::ArrayRef(cycles.cycles).take_front(maxDrawn)) {
-    picture.beginGroup(counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "reachable cycle") + ", " + counted(cycle.bytes, "byte"));
+    picture.beginGroup(counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "reachable cycle") +
+                       ", " + counted(cycle.bytes, "byte"));
     size_t first = picture.holder(cycle.steps[0]);
     picture.chain(cycle.steps, first, first, cycle.breakAt);
     picture.endGroup();
@@ -143,9 +169,14 @@ std::string renderDot(const heap::Holders &holders) {
   Picture picture;
   size_t goal = picture.node("", {holders.name, holders.isLeaked ? "leaked" : ""}, objectStyle);
   for (const heap::Path &path : holders.paths) {
-    size_t root = picture.node(describeRoot(path.root), {path.root.kind + " " + path.root.name, path.root.place}, rootStyle);
-    auto capture = llvm::find_if(llvm::reverse(path.steps), [](const heap::Step &step) { return !step.advice.empty(); });
-    picture.chain(path.steps, root, goal, capture == path.steps.rend() ? std::nullopt : std::optional<size_t>(&*capture - path.steps.data()));
+    size_t root = picture.node(describeRoot(path.root),
+                               {path.root.kind + " " + path.root.name, path.root.place}, rootStyle);
+    auto capture = llvm::find_if(llvm::reverse(path.steps),
+                                 [](const heap::Step &step) { return !step.advice.empty(); });
+    picture.chain(path.steps, root, goal,
+                  capture == path.steps.rend()
+                      ? std::nullopt
+                      : std::optional<size_t>(&*capture - path.steps.data()));
     if (path.steps.empty())
       picture.edge(root, goal, {}, path.isGuess ? guessStyle : strongStyle);
   }

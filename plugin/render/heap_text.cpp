@@ -27,7 +27,9 @@ void addNone(Lines &lines, const char *things, const heap::Coverage &coverage) {
   if (coverage.gaps.empty())
     lines.add(0, {format("No {0} in {1}.", things, counted(coverage.allocations, "allocation"))});
   else
-    lines.add(0, {{format("No {0} in what could be seen, but there may be some in the rest.", things), Tone::Warning}});
+    lines.add(0,
+              {{format("No {0} in what could be seen, but there may be some in the rest.", things),
+                Tone::Warning}});
 }
 
 void addGaps(Lines &lines, const heap::Coverage &coverage) {
@@ -40,9 +42,14 @@ void addSteps(Lines &lines, const std::vector<heap::Step> &steps, const std::str
     bool isLast = index + 1 == steps.size();
     Spans spans;
     if (step.function)
-      spans = {"captures ", {step.via.empty() ? "it" : step.via, Tone::Name}, step.isGuess ? "" : " strongly"};
+      spans = {"captures ",
+               {step.via.empty() ? "it" : step.via, Tone::Name},
+               step.isGuess ? "" : " strongly"};
     else if (!step.via.empty())
-      spans = {{llvm::isAlpha(step.via[0]) || step.via[0] == '_' || !llvm::isASCII(step.via[0]) ? "." + step.via : step.via, Tone::Name}};
+      spans = {{llvm::isAlpha(step.via[0]) || step.via[0] == '_' || !llvm::isASCII(step.via[0])
+                    ? "." + step.via
+                    : step.via,
+                Tone::Name}};
     spans.emplace_back(spans.empty() ? "-> " : " -> ");
     if (step.omitted > 0)
       spans.emplace_back(format("({0} more) -> ", step.omitted), Tone::Faint);
@@ -59,7 +66,8 @@ std::string holderOf(const heap::Step &step) {
   if (!step.function)
     return step.type == "memory" ? "memory at " + hex(step.from) : step.type;
   std::string location = step.function->location();
-  return location.empty() ? step.function->name + (step.function->name.empty() ? "closure" : "") : "closure at " + location;
+  return location.empty() ? step.function->name + (step.function->name.empty() ? "closure" : "")
+                          : "closure at " + location;
 }
 
 std::string describeRoot(const heap::Root &root) {
@@ -75,18 +83,24 @@ std::string describeFix(const heap::Step &step) {
 
 void renderHeap(Lines &lines, const heap::Census &census) {
   if (census.groups.empty())
-    addNone(lines, census.instances ? "live closures from that line" : "live closures", census.coverage);
+    addNone(lines, census.instances ? "live closures from that line" : "live closures",
+            census.coverage);
   bool hasChanges = !census.groups.empty() && census.groups[0].change;
-  auto columns = [&](const std::string &count, const std::string &change, const std::string &bytes) {
-    return format("{0,9}", count) + (hasChanges ? format("{0,9}", change) : "") + format("{0,10}  ", bytes);
+  auto columns = [&](const std::string &count, const std::string &change,
+                     const std::string &bytes) {
+    return format("{0,9}", count) + (hasChanges ? format("{0,9}", change) : "") +
+           format("{0,10}  ", bytes);
   };
   if (!census.groups.empty())
     lines.add(0, {{columns("count", "change", "bytes") + "closure", Tone::Faint}});
   for (const heap::Group &group : census.groups) {
     int64_t change = group.change.value_or(0);
     Spans spans = describeFunction(group.function);
-    spans.insert(spans.begin(), {columns(std::to_string(group.count), change == 0 ? "" : (change > 0 ? "+" : "") + std::to_string(change), amount(group.bytes)),
-                                 change > 0 ? Tone::Warning : Tone::Plain});
+    spans.insert(spans.begin(),
+                 {columns(std::to_string(group.count),
+                          change == 0 ? "" : (change > 0 ? "+" : "") + std::to_string(change),
+                          amount(group.bytes)),
+                  change > 0 ? Tone::Warning : Tone::Plain});
     lines.add(0, spans);
   }
   if (census.instances && !census.instances->empty()) {
@@ -94,7 +108,9 @@ void renderHeap(Lines &lines, const heap::Census &census) {
     for (const heap::Listed &listed : *census.instances)
       lines.add(1, {argumentFor(listed)}, "context " + hex(listed.context));
     if (census.groups[0].count > census.instances->size())
-      lines.add(1, {{format("... {0} more (-A shows them)", census.groups[0].count - census.instances->size()), Tone::Faint}});
+      lines.add(1, {{format("... {0} more (-A shows them)",
+                            census.groups[0].count - census.instances->size()),
+                     Tone::Faint}});
   }
   addGaps(lines, census.coverage);
 }
@@ -105,9 +121,11 @@ void renderHeap(Lines &lines, const heap::Cycles &cycles) {
   for (const heap::Cycle &cycle : cycles.cycles) {
     if (&cycle != cycles.cycles.data())
       lines.add(0, {});
-    lines.add(0, {{format("{0} of this shape, {1}{2}:", counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "cycle"), amount(cycle.bytes),
-                          cycle.isLeaked ? "" : ", still referred to from outside"),
-                   cycle.isLeaked ? Tone::Warning : Tone::Plain}});
+    lines.add(
+        0, {{format("{0} of this shape, {1}{2}:",
+                    counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "cycle"),
+                    amount(cycle.bytes), cycle.isLeaked ? "" : ", still referred to from outside"),
+             cycle.isLeaked ? Tone::Warning : Tone::Plain}});
     const heap::Step &first = cycle.steps[0];
     lines.add(1, {{holderOf(first), Tone::Type}}, "one is at " + hex(first.from));
     addSteps(lines, cycle.steps, "back to the " + holderOf(first));
@@ -120,16 +138,28 @@ void renderHeap(Lines &lines, const heap::Cycles &cycles) {
 void renderHeap(Lines &lines, const heap::Holders &holders) {
   std::string title = holders.name == hex(holders.address) ? "" : " at " + hex(holders.address);
   if (holders.strong)
-    title += format(": {0} of {1} found", holders.found, counted(*holders.strong, "strong reference"));
+    title +=
+        format(": {0} of {1} found", holders.found, counted(*holders.strong, "strong reference"));
   lines.add(0, {{holders.name, Tone::Name}, title});
   if (holders.isLeaked)
-    lines.add(1, {{"It is leaked: only a cycle keeps it alive. `closure cycles` shows how to break it.", Tone::Warning}});
+    lines.add(
+        1, {{"It is leaked: only a cycle keeps it alive. `closure cycles` shows how to break it.",
+             Tone::Warning}});
   else if (holders.paths.empty())
-    lines.add(1, {{"No global, stack or register leads to it. It may have been retained and never released.", Tone::Warning}});
+    lines.add(
+        1,
+        {{"No global, stack or register leads to it. It may have been retained and never released.",
+          Tone::Warning}});
   for (const heap::Path &path : holders.paths) {
     bool namesStart = !path.steps.empty() && path.steps[0].type != "Task";
-    lines.add(1, {{describeRoot(path.root), Tone::Location}, namesStart ? " -> " : "", {namesStart ? holderOf(path.steps[0]) : "", Tone::Type},
-                  {path.isGuess && path.root.kind != "task" && llvm::none_of(path.steps, std::mem_fn(&heap::Step::isGuess)) ? "  (a guess)" : "", Tone::Warning}});
+    lines.add(1, {{describeRoot(path.root), Tone::Location},
+                  namesStart ? " -> " : "",
+                  {namesStart ? holderOf(path.steps[0]) : "", Tone::Type},
+                  {path.isGuess && path.root.kind != "task" &&
+                           llvm::none_of(path.steps, std::mem_fn(&heap::Step::isGuess))
+                       ? "  (a guess)"
+                       : "",
+                   Tone::Warning}});
     addSteps(lines, path.steps, holders.name);
   }
   addGaps(lines, holders.coverage);

@@ -41,7 +41,9 @@ protected:
     return whole;
   }
 
-  void listReferences(References &references) const override { includeFields(references, fields()); }
+  void listReferences(References &references) const override {
+    includeFields(references, fields());
+  }
 
 private:
   mutable std::optional<std::vector<Field>> placed;

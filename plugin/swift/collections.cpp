@@ -22,7 +22,9 @@ public:
 protected:
   Layout computeLayout() const override { return Layout::reference(); }
 
-  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
+  void listReferences(References &references) const override {
+    references.add(References::Kind::Strong);
+  }
 
   HeapObject storageAt(const Place &place) const {
     HeapObject storage = readObject(runtime, place.word(memory));
@@ -208,16 +210,19 @@ void listStorageReferences(const SwiftType &collection, References &references) 
   }
   std::vector<References> named(parts.size());
   for (auto [index, part] : llvm::enumerate(parts))
-    named[index].include(part->references(), 0, parts.size() == 1 ? "" : std::array{"key", "value"}[index]);
+    named[index].include(part->references(), 0,
+                         parts.size() == 1 ? "" : std::array{"key", "value"}[index]);
   references.addCustom([&collection, named = std::move(named)](Address storage, Tracer &tracer) {
     Memory &memory = collection.runtime.memory;
     auto body = memory.read<HashStorage>(storage);
     if (!body.isValid() || body.count > tracer.allocationAt(storage).size())
       damaged(storage);
-    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(named.size() == 2), body.buckets());
+    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(named.size() == 2),
+                        body.buckets());
     for (uint64_t index = 0; index < body.count; ++index) {
       uint64_t bucket = cursor.bucket(index);
-      for (auto [each, type, base] : llvm::zip(named, collection.id.arguments, std::array{body.keys, body.values}))
+      for (auto [each, type, base] :
+           llvm::zip(named, collection.id.arguments, std::array{body.keys, body.values}))
         tracer.visitElement(each, base + (bucket * type->layout().stride()), index);
     }
   });

@@ -64,7 +64,8 @@ protected:
     std::vector<References> payloads;
     for (const Case &each : cases())
       if (each.stored)
-        payloads.emplace_back().include(each.stored->references(), 0, is(Kind::Optional) ? "" : each.name);
+        payloads.emplace_back().include(each.stored->references(), 0,
+                                        is(Kind::Optional) ? "" : each.name);
     if (llvm::all_of(payloads, std::mem_fn(&References::empty)))
       return;
     // Where the empty cases are small numbers in place of the one pointer, no tag needs reading.

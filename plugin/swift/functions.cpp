@@ -113,7 +113,8 @@ private:
 
   void listReferences(References &references) const override {
     if (hasContext())
-      references.addCustom([this](Address slot, Tracer &tracer) { traceFunction(runtime, slot, tracer); });
+      references.addCustom(
+          [this](Address slot, Tracer &tracer) { traceFunction(runtime, slot, tracer); });
     else if (convention() == "block")
       references.add(References::Kind::Strong);
   }

@@ -32,12 +32,14 @@ void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
     return;
   for (Address field = source; field < source + sourceSize; field += wordSize) {
     AddressRange record = tracer.allocationAt(tracer.word(field));
-    if (record.size() == 0 || memory.word(record.begin + ownerOffset) != ~source || !tracer.owns(record.begin))
+    if (record.size() == 0 || memory.word(record.begin + ownerOffset) != ~source ||
+        !tracer.owns(record.begin))
       continue;
     for (Address handler = record.begin; handler < record.end; handler += wordSize) {
       Address continuation = tracer.word(handler);
       Address block = continuation ? tracer.word(continuation + continuationContextOffset) : 0;
-      if (tracer.allocationAt(continuation).begin == continuation && tracer.kindAt(block) && tracer.owns(continuation))
+      if (tracer.allocationAt(continuation).begin == continuation && tracer.kindAt(block) &&
+          tracer.owns(continuation))
         tracer.strong(continuation + continuationContextOffset, block);
     }
   }
@@ -49,17 +51,23 @@ void describeTask(Runtime &runtime, ObjectKind &kind) {
   kind.type = "Task";
   kind.references.isPartial = true;
   kind.describeAsRoot = [&runtime](Address task) {
-    std::optional<Function> function = attempt([&] { return resumedFunction(runtime, task); }).value_or(std::nullopt);
-    return function ? format("Task in {0} at {1}", function->name, function->location()) : "Task " + hex(task);
+    std::optional<Function> function =
+        attempt([&] { return resumedFunction(runtime, task); }).value_or(std::nullopt);
+    return function ? format("Task in {0} at {1}", function->name, function->location())
+                    : "Task " + hex(task);
   };
 }
 
 void addLibraryReferences(Runtime &runtime, const ClassLayout &layout, References &references) {
-  bool isSource = llvm::any_of(layout.lineage, [](TypeRef type) { return type->id.nominal->module == "Dispatch" && type->name() == "DispatchSource"; });
+  bool isSource = llvm::any_of(layout.lineage, [](TypeRef type) {
+    return type->id.nominal->module == "Dispatch" && type->name() == "DispatchSource";
+  });
   for (References::Entry &entry : references.entries)
     if (isSource && entry.name == "__wrapped")
       entry = {entry.offset, References::Kind::Custom, "handler", nullptr,
-               [&runtime](Address slot, Tracer &tracer) { traceSourceHandlers(runtime.memory, slot, tracer); }};
+               [&runtime](Address slot, Tracer &tracer) {
+                 traceSourceHandlers(runtime.memory, slot, tracer);
+               }};
 }
 
 } // namespace closure::swift

@@ -58,7 +58,8 @@ private:
 
   void listReferences(References &references) const override {
     if (encoding == Encoding::Pointer)
-      references.entries.push_back({.kind = References::Kind::Borrowed, .pointee = id.arguments.empty() ? nullptr : id.arguments[0]});
+      references.entries.push_back({.kind = References::Kind::Borrowed,
+                                    .pointee = id.arguments.empty() ? nullptr : id.arguments[0]});
     references.isPartial = encoding == Encoding::Bytes && fixed.size >= wordSize;
   }
 

@@ -37,7 +37,9 @@ public:
 
 private:
   Layout computeLayout() const override { return Layout::reference(); }
-  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
+  void listReferences(References &references) const override {
+    references.add(References::Kind::Strong);
+  }
 };
 
 /// A type that is written as the one type inside it.
@@ -98,8 +100,13 @@ private:
   }
 
   Node direct(Address address, const Place &place, Reader &reader) const {
-    std::optional<HeapObject> target = attempt([&] { return readObject(runtime, address, is(Kind::Unowned) ? Reached::Unowned : Reached::Otherwise); });
-    Node node = target && target->object.state == State::Deiniting ? deadObject(target->object) : reader.open({"", &inner, place});
+    std::optional<HeapObject> target = attempt([&] {
+      return readObject(runtime, address,
+                        is(Kind::Unowned) ? Reached::Unowned : Reached::Otherwise);
+    });
+    Node node = target && target->object.state == State::Deiniting
+                    ? deadObject(target->object)
+                    : reader.open({"", &inner, place});
     node.value.referent = address;
     return node;
   }
@@ -136,7 +143,9 @@ public:
 
 private:
   Layout computeLayout() const override { return Layout::reference(); }
-  void listReferences(References &references) const override { references.add(References::Kind::Strong); }
+  void listReferences(References &references) const override {
+    references.add(References::Kind::Strong);
+  }
 };
 
 class AddressType final : public WrapperType {

@@ -98,7 +98,7 @@ TEST_CASE("blocks that hold themselves, and one that outlives its frame", "[bloc
   CHECK(firstPath(stop, "kept")["root"]["name"] == "kept");
   CHECK(stop.json("check", "")["findings"].elements().empty());
 
-  stop = program.runTo("stale");
+  stop = program.runTo("returned");
   CHECK(findingAt(stop.json("check", ""), "stack-block", stop.line("stale")).exists());
 }
 

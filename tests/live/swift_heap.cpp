@@ -9,11 +9,14 @@ namespace {
 Stop leaked() { return debug("swift/cycles.swift").runTo("leaked"); }
 Stop held() { return debug("swift/holders.swift").runTo("held"); }
 
-Json why(const Stop &stop, const std::string &label) { return stop.json("why", "--object " + stop.printed(label)); }
+Json why(const Stop &stop, const std::string &label) {
+  return stop.json("why", "--object " + stop.printed(label));
+}
 
 } // namespace
 
-TEST_CASE("each usual shape of retain cycle is found, with the capture to weaken", "[swift][heap]") {
+TEST_CASE("each usual shape of retain cycle is found, with the capture to weaken",
+          "[swift][heap]") {
   auto [via, marker, count] = GENERATE(table<std::string, std::string, int>({
       {"onData socket", "direct", 100},
       {"helper onDone socket", "handler", 1},
@@ -55,7 +58,8 @@ TEST_CASE("a cycle that a global still refers to is not leaked", "[swift][heap]"
 }
 
 TEST_CASE("the suggested fixes end every leak", "[swift][heap]") {
-  auto stop = debug(swiftProgram("swift/cycles.swift", {"-Onone", "-g", "-DFIXED"})).runTo("leaked");
+  auto stop =
+      debug(swiftProgram("swift/cycles.swift", {"-Onone", "-g", "-DFIXED"})).runTo("leaked");
   REQUIRE(stop.printedNumber("alive") == 0);
   Json cycles = stop.json("cycles", "");
   CHECK(cycles["cycles"].elements().empty());
@@ -117,7 +121,9 @@ TEST_CASE("list counts each live context once, and shows the change", "[swift][h
   CHECK(counters["bytes"] == 1000 * 32);
   CHECK(counters["change"].isNull());
 
-  Json instance = stop.json("list", "--at holders.swift:" + std::to_string(stop.line("observer").line))["instances"].at(0);
+  Json instance = stop.json("list", "--at holders.swift:" +
+                                        std::to_string(stop.line("observer").line))["instances"]
+                      .at(0);
   std::string what = "--address " + instance["address"].text();
   CHECK(stop.show(what).closure->function->source == stop.line("observer"));
   CHECK(stop.json("why", what)["paths"].at(0)["root"]["name"] == "Center.observers");
@@ -143,5 +149,6 @@ TEST_CASE("the heap commands say what is wrong with their input", "[swift][heap]
   CHECK_THAT(stop.error("closure list --at nowhere"), mentions("source line"));
   CHECK_THAT(stop.error("closure why"), mentions("name one value"));
   CHECK_THAT(stop.error("closure graph --output picture.bmp"), mentions(".svg"));
-  CHECK_THAT(stop.error("closure graph --output /no/such/folder/picture.dot"), mentions("cannot write"));
+  CHECK_THAT(stop.error("closure graph --output /no/such/folder/picture.dot"),
+             mentions("cannot write"));
 }

@@ -58,7 +58,9 @@ class IntType : public Type {
 public:
   std::string name() const override { return "Int"; }
   Extent extent() const override { return {wordSize, wordSize}; }
-  Node open(const Place &place, Reader &reader) const override { return integerNode(reader.memory, place, wordSize, true); }
+  Node open(const Place &place, Reader &reader) const override {
+    return integerNode(reader.memory, place, wordSize, true);
+  }
 };
 
 /// A reference to a number and to the next one of these.
@@ -72,7 +74,8 @@ public:
     if (address == 0)
       return Node::leaf("nil");
     Node node = Node::leaf(hex(address));
-    node.setChildren(Shape::Fields, {{"number", &number, Place::at(address)}, {"next", this, Place::at(address + wordSize)}});
+    node.setChildren(Shape::Fields, {{"number", &number, Place::at(address)},
+                                     {"next", this, Place::at(address + wordSize)}});
     node.identity = {address, nullptr};
     return node;
   }

@@ -16,8 +16,11 @@ TEST_CASE("the vector filter marks the same words as the plain one") {
   auto random = seeded(5);
   PointerFilter filter({{0x40'0000, 0x50'0000}, {0x7f00'0000'0000, 0x7f00'0001'0000}});
   std::vector<uint64_t> words(4096);
-  constexpr std::array<uint64_t, 5> edges{0, 0x40'0000, 0x50'0000, 0x7f00'0000'0000, 0x7f00'0001'0000};
-  std::ranges::generate(words, [&] { return (edges[random() % edges.size()] + (random() % 5) - 2) ^ (random() % 256) << 56; });
+  constexpr std::array<uint64_t, 5> edges{0, 0x40'0000, 0x50'0000, 0x7f00'0000'0000,
+                                          0x7f00'0001'0000};
+  std::ranges::generate(words, [&] {
+    return (edges[random() % edges.size()] + (random() % 5) - 2) ^ (random() % 256) << 56;
+  });
   std::vector<uint64_t> quick(64);
   std::vector<uint64_t> plain(64);
   filter.mark(words, quick.data());
@@ -51,7 +54,9 @@ TEST_CASE("in a random graph, just the objects that nothing held reaches are lea
     for (auto &row : reaches)
       for (uint64_t to = 0; to < count; ++to)
         row[to] = row[to] || (row[via] && reaches[via][to]);
-  auto isLeaked = [&](uint64_t node) { return llvm::none_of(held, [&](uint64_t root) { return root == node || reaches[root][node]; }); };
+  auto isLeaked = [&](uint64_t node) {
+    return llvm::none_of(held, [&](uint64_t root) { return root == node || reaches[root][node]; });
+  };
 
   Graph graph(process, {});
   Accounts accounts(graph);
@@ -65,7 +70,9 @@ TEST_CASE("in a random graph, just the objects that nothing held reaches are lea
     cyclicBytes[cycle.isLeaked] -= cycle.bytes;
     for (auto [index, step] : llvm::enumerate(cycle.steps)) {
       Address next = cycle.steps[(index + 1) % cycle.steps.size()].from;
-      REQUIRE(llvm::any_of(llvm::seq(FakeHeap::slots), [&, from = step.from](uint64_t slot) { return process.arena.word(from + ((2 + slot) * wordSize)) == next; }));
+      REQUIRE(llvm::any_of(llvm::seq(FakeHeap::slots), [&, from = step.from](uint64_t slot) {
+        return process.arena.word(from + ((2 + slot) * wordSize)) == next;
+      }));
     }
   }
   CHECK(cyclicBytes == std::array<uint64_t, 2>{});
@@ -110,16 +117,22 @@ TEST_CASE("the scan survives any damage to the arena") {
     for (uint64_t node = 0; node < count; ++node)
       process.link(node, random() % FakeHeap::slots, random() % count);
     for (uint64_t hits = random() % 20; hits > 0; --hits) {
-      std::array<uint64_t, 4> junk{random(), random() % 5000, FakeHeap::object(random() % count) + (random() % 48), 0x1002};
-      process.arena.put(FakeMemory::base + (random() % (process.arena.bytes.size() / wordSize) * wordSize), {junk[random() % junk.size()]});
+      std::array<uint64_t, 4> junk{random(), random() % 5000,
+                                   FakeHeap::object(random() % count) + (random() % 48), 0x1002};
+      process.arena.put(FakeMemory::base +
+                            (random() % (process.arena.bytes.size() / wordSize) * wordSize),
+                        {junk[random() % junk.size()]});
     }
     REQUIRE(findCycles(process).coverage.allocations <= process.arena.bytes.size() / 32);
-    attempt([&] { return findHolders(process, {.address = FakeHeap::object(random() % count)}, 5); });
+    attempt(
+        [&] { return findHolders(process, {.address = FakeHeap::object(random() % count)}, 5); });
   }
 }
 
 TEST_CASE("a source line is read as people write it") {
-  CHECK(SourceLine::parse(GENERATE("Socket.swift:12", " ./Socket.swift:12:7 ", "App/Socket.swift:12")).matches({"", "/src/App/Socket.swift", 12}));
+  CHECK(
+      SourceLine::parse(GENERATE("Socket.swift:12", " ./Socket.swift:12:7 ", "App/Socket.swift:12"))
+          .matches({"", "/src/App/Socket.swift", 12}));
   CHECK(!SourceLine::parse("Socket.swift:12").matches({"", "/src/WebSocket.swift", 12}));
   CHECK_THROWS_AS(SourceLine::parse("Socket.swift"), Error);
 }

@@ -14,12 +14,16 @@ constexpr Address base = FakeMemory::base;
 
 struct Machine {
   Machine() {
-    frame.registers = {{Register::Rax, 7}, {Register::Rbx, base + 64}, {Register::R13, base}, {Register::Rip, base}};
+    frame.registers = {{Register::Rax, 7},
+                       {Register::Rbx, base + 64},
+                       {Register::R13, base},
+                       {Register::Rip, base}};
     memory.put(base + 56, {base + 128, 11, 12});
   }
 
   Place locate(const std::vector<uint8_t> &expression) {
-    return evaluateLocation(expression, {.memory = memory, .frame = &frame, .frameBase = [] { return base + 64; }});
+    return evaluateLocation(
+        expression, {.memory = memory, .frame = &frame, .frameBase = [] { return base + 64; }});
   }
 
   std::optional<Address> target(std::vector<uint8_t> code) {

@@ -87,7 +87,8 @@ TEST_CASE("a path reads only what lies on its way") {
 
 TEST_CASE("a path means the same however it is typed") {
   std::vector<Step> expected{{"self"}, {"table"}, {"a]b c", true}, {"0"}};
-  CHECK(parsePath(GENERATE("self.table[a]b c].0", R"(self.table["a]b c"].0)", " self?.table['a]b c']!.0 ", "*self->table[a]b c] . 0")) == expected);
+  CHECK(parsePath(GENERATE("self.table[a]b c].0", R"(self.table["a]b c"].0)",
+                           " self?.table['a]b c']!.0 ", "*self->table[a]b c] . 0")) == expected);
   CHECK_THROWS_AS(parsePath(GENERATE("", "a.", "a[1", "f(1)", "a + b", "[0]")), Error);
 }
 
@@ -97,7 +98,8 @@ TEST_CASE("any text is a path or is refused") {
   for (int round = 0; round < 20'000; ++round) {
     std::string text(random() % 10, ' ');
     std::ranges::generate(text, [&] { return alphabet[random() % alphabet.size()]; });
-    if (auto steps = attempt([&] { return parsePath(text); }); steps && (steps->empty() || (*steps)[0].isSubscript))
+    if (auto steps = attempt([&] { return parsePath(text); });
+        steps && (steps->empty() || (*steps)[0].isSubscript))
       FAIL("no first name in " << text);
   }
   SUCCEED();
@@ -106,14 +108,17 @@ TEST_CASE("any text is a path or is refused") {
 TEST_CASE("any bytes reach a terminal and JSON as text") {
   auto random = seeded(2);
   auto isSafe = [](llvm::StringRef text) {
-    return llvm::json::isUTF8(text) && !text.contains("\xc2\x9b") && llvm::none_of(text, [](unsigned char c) { return c < 0x20 || c == 0x7f; });
+    return llvm::json::isUTF8(text) && !text.contains("\xc2\x9b") &&
+           llvm::none_of(text, [](unsigned char c) { return c < 0x20 || c == 0x7f; });
   };
   for (int round = 0; round < 2000; ++round) {
     std::string bytes(random() % 12, ' ');
     std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
     bytes += "\xc2\x9b";
     REQUIRE(isSafe(printable(bytes)));
-    std::string json = jsonDocument([&](Json &out) { out.values("values", {{.name = bytes, .summary = bytes, .scalar = bytes}}); });
+    std::string json = jsonDocument([&](Json &out) {
+      out.values("values", {{.name = bytes, .summary = bytes, .scalar = bytes}});
+    });
     REQUIRE(isSafe(llvm::StringRef(json).drop_back()));
     REQUIRE(llvm::expectedToStdOptional(llvm::json::parse(json)).has_value());
   }
