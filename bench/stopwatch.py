@@ -88,6 +88,7 @@ def run(debugger: Any, plan: str, results: str) -> None:
         if "{sp}" in command:
             thread = debugger.GetSelectedTarget().GetProcess().GetSelectedThread()
             command = command.replace("{sp}", hex(thread.GetSelectedFrame().GetSP()))
+        timer: Callable[[Any, str, str], float]
         timer = _time_python if step["is_python"] else _time_until if step["until"] else _time
         timer = _probe if command in PROBES else timer
         times = [timer(debugger, command, step["expect"]) for _ in range(step["repeat"])]

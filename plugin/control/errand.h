@@ -69,7 +69,7 @@ public:
   lldb::SBTarget target;
 
 protected:
-  explicit Errand(const lldb::SBTarget &target);
+  explicit Errand(const lldb::SBTarget &chosen);
 
   virtual bool isWanted() = 0;
   /// It cannot go on, for the reason given. Whatever the user can see of it must stop misleading.

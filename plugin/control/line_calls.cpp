@@ -185,7 +185,7 @@ std::optional<Node> closureCalled(Debuggee &debuggee, LldbFrame &frame, Address 
 
 } // namespace
 
-CallSites callsInLine(Debuggee &debuggee, lldb::SBFrame frame) {
+CallSites callsInLine(Debuggee &debuggee, const lldb::SBFrame &frame) {
   LldbFrame registers(frame);
   Scope scope(debuggee.program, registers);
   if (!scope.function || !frame.GetLineEntry().IsValid())

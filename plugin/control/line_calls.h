@@ -20,7 +20,7 @@ struct CallSites {
 };
 
 /// Of the line that `frame` is on, with the wrappers that are inlined in it.
-CallSites callsInLine(Debuggee &debuggee, lldb::SBFrame frame);
+CallSites callsInLine(Debuggee &debuggee, const lldb::SBFrame &frame);
 
 /// Of the whole function at `start`.
 CallSites callsInFunction(Debuggee &debuggee, Address start);
@@ -32,7 +32,7 @@ struct Callee {
   std::optional<Address> wrapper;
 };
 
-/// What is called by the instruction that `frame` is about to run.
-Callee calleeOf(Debuggee &debuggee, const lldb::SBFrame &frame);
+/// What is called by the instruction that `caller` is about to run.
+Callee calleeOf(Debuggee &debuggee, const lldb::SBFrame &caller);
 
 } // namespace closure::control

@@ -1,5 +1,6 @@
 #include "cxx/language.h"
 
+#include "core/cached.h"
 #include "cxx/calls.h"
 #include "cxx/coroutines.h"
 #include "cxx/smart_pointers.h"
@@ -17,13 +18,32 @@ Slot slotFor(Node node, Address address, std::string type) {
   return {.place = Place::at(address), .open = [node = std::move(node)](Reader &) { return node; }};
 }
 
-/// A global, or a function's static variable.
-Die variableAt(Image &image, FileAddress address) {
-  for (const auto &unit : image.module().debugInfo().dwarf().compile_units())
-    if (Die root = unit->getNonSkeletonUnitDIE(false))
-      if (Die variable = root.getDwarfUnit()->getVariableForAddress(static_cast<uint64_t>(address)))
-        return variable;
-  return {};
+/// The address of a variable whose location is that and nothing more.
+std::optional<uint64_t> fixedAddressOf(Die variable) {
+  llvm::ArrayRef<uint8_t> bytes =
+      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
+  llvm::DataExtractor data(bytes, true, wordSize);
+  uint64_t offset = 0;
+  uint8_t operation = data.getU8(&offset);
+  std::optional<uint64_t> address;
+  if (operation == DW_OP_addr)
+    address = data.getU64(&offset);
+  else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
+    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&offset)))
+      address = entry->Address;
+  return offset == bytes.size() ? address : std::nullopt;
+}
+
+/// Globals and functions' static variables. LLVM's own index of them crashes on damaged DWARF.
+std::unordered_map<uint64_t, Die> variablesByAddress(Image &image) {
+  std::unordered_map<uint64_t, Die> variables;
+  for (const auto &skeleton : image.module().debugInfo().dwarf().compile_units())
+    if (Die root = skeleton->getNonSkeletonUnitDIE(false))
+      for (const llvm::DWARFDebugInfoEntry &entry : root.getDwarfUnit()->dies())
+        if (Die die(root.getDwarfUnit(), &entry); die.getTag() == DW_TAG_variable)
+          if (std::optional<uint64_t> address = fixedAddressOf(die))
+            variables.emplace(*address, die);
+  return variables;
 }
 
 /// The members of a `this` that is optimised out are still in scope, and still hide globals.
@@ -78,9 +98,12 @@ public:
     if (symbol.name.starts_with("$") || symbol.name.starts_with("_ZT") ||
         symbol.name.starts_with("_ZG"))
       return std::nullopt;
-    Die die = variableAt(image, symbol.address);
-    if (!die || !reads(die))
+    const auto &variables =
+        cached(fixedVariables, &image, [&] { return variablesByAddress(image); });
+    auto found = variables.find(static_cast<uint64_t>(symbol.address));
+    if (found == variables.end() || !reads(found->second))
       return std::nullopt;
+    Die die = found->second;
     Slot slot = variable(Scope(runtime.program, image), die);
     std::vector<std::string> names =
         symbol.name.starts_with("_ZZ") ? std::vector<std::string>() : qualifiersOf(die);
@@ -103,6 +126,8 @@ private:
           return node;
         }};
   }
+
+  std::unordered_map<Image *, std::unordered_map<uint64_t, Die>> fixedVariables;
 };
 
 } // namespace

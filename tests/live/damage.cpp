@@ -51,7 +51,9 @@ public:
     }
     std::string wild = hex(damaged(pick(victim.words).raw));
     ask("show --json " + victim.name);
-    ask(pick<std::string>({"show ", "show -A ", "memory ", "type ", "graph "}) + victim.name);
+    ask(pick<std::string>(
+            {"show ", "show -A ", "memory ", "type ", "graph --output damaged.dot "}) +
+        victim.name);
     ask(pick<std::string>({"show --object ", "show --address ", "memory --object "}) + wild);
     if (random() % 10 == 0)
       ask(pick<std::string>({"list", "cycles", "check", "why " + victim.name}));

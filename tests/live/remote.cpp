@@ -13,10 +13,9 @@ namespace {
 class Remote {
 public:
   explicit Remote(const Program &program)
-      : folder(build(program)),
-        server({findTool("lldb-server-19"), "gdbserver", "--named-pipe", "/dev/stdout",
-                "127.0.0.1:0", "--", folder / program.executable},
-               folder) {
+      : folder(build(program)), server({findTool("lldb-server-19"), "gdbserver", "--pipe", "1",
+                                        "127.0.0.1:0", "--", folder / program.executable},
+                                       folder) {
     // The server writes the port that it was given, and then a null character.
     Deadline deadline = after(60s);
     while (server.output.find('\0') == std::string::npos)

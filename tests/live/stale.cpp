@@ -57,9 +57,9 @@ TEST_CASE("looking changes neither memory nor registers", "[state]") {
 
   std::string object =
       "--object " + stop.json("cycles", "")["cycles"].at(0)["edges"].at(0)["from"].text();
-  for (const char *command : {"list", "cycles", "check", "graph"})
+  for (const char *command : {"list", "cycles", "check", "graph --output cycles.dot"})
     stop.output(std::string("closure ") + command);
-  for (const char *command : {"show ", "memory ", "why ", "graph "})
+  for (const char *command : {"show ", "memory ", "why ", "graph --output held.dot "})
     stop.output(std::string("closure ") + command + object);
 
   CHECK(stop.output("register read --all") == registers);
