@@ -84,7 +84,8 @@ void repairPack(const CxxType &lambda, llvm::MutableArrayRef<Field> pack, const 
     end = pack[index].offset + type->extent().size;
   }
   uint64_t limit = next ? next->offset : toUnsigned(lambda.die.find(DW_AT_byte_size), 0);
-  isKnown = isKnown && end <= limit && (limit - end) < uint64_t{1} << std::countr_zero(limit);
+  isKnown = isKnown && end <= limit &&
+            (limit - end) < uint64_t{1} << std::countr_zero(limit | uint64_t{1} << 32);
   for (size_t index = 0; index < pack.size(); ++index) {
     pack[index].name = packElement(name, index);
     if (!isKnown && index > 0)

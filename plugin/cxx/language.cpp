@@ -66,18 +66,24 @@ public:
     return calledValue(runtime, frame, target);
   }
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override { return kindOfObject(runtime, address, tracer); }
+  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
+    return kindOfObject(runtime, address, tracer);
+  }
 
-  bool traceClosure(Address slot, Tracer &tracer) override { return traceUntypedWrapper(runtime, slot, tracer); }
+  bool traceClosure(Address slot, Tracer &tracer) override {
+    return traceUntypedWrapper(runtime, slot, tracer);
+  }
 
   std::optional<Slot> global(Image &image, const Symbol &symbol) override {
-    if (symbol.name.starts_with("$") || symbol.name.starts_with("_ZT") || symbol.name.starts_with("_ZG"))
+    if (symbol.name.starts_with("$") || symbol.name.starts_with("_ZT") ||
+        symbol.name.starts_with("_ZG"))
       return std::nullopt;
     Die die = variableAt(image, symbol.address);
     if (!die || !reads(die))
       return std::nullopt;
     Slot slot = variable(Scope(runtime.program, image), die);
-    std::vector<std::string> names = symbol.name.starts_with("_ZZ") ? std::vector<std::string>() : qualifiersOf(die);
+    std::vector<std::string> names =
+        symbol.name.starts_with("_ZZ") ? std::vector<std::string>() : qualifiersOf(die);
     names.push_back(slot.name);
     slot.name = llvm::join(names, "::");
     return slot;

@@ -298,7 +298,12 @@ std::string describeDemangled(StringRef name) {
     // The enclosing function comes with its parameters, and a template with its result too.
     if (StringRef list = parameterList(parts.back()); !list.empty())
       parts.back() = parts.back().take_front(list.data() - parts.back().data());
-    return prefix + tidy(splitOutside(llvm::join(parts, "::") + " ", " ").end()[-2]);
+    std::string function = llvm::join(parts, "::");
+    std::vector<StringRef> words = splitOutside(function, " ");
+    // An operator's name may have a space in it.
+    return prefix + tidy(words.empty() || function.find("operator") != std::string::npos
+                             ? function
+                             : words.back());
   }
   return prefix + tidy(llvm::join(parts, "::"));
 }
