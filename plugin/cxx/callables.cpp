@@ -181,9 +181,9 @@ Node adapterNode(const Adapter &adapter, const CxxType &type, const Place &place
   if (!node.value.closure)
     fail("the function that it binds is empty");
 
-  std::vector<Slot> captures;
-  for (uint64_t index = 0; index < node.value.count; ++index)
-    captures.push_back(childOf(node, index));
+  std::vector<Slot> captures(node.value.count);
+  for (size_t index = 0; index < captures.size(); ++index)
+    captures[index] = childOf(node, index);
   // The arguments of two binds would have the same names.
   if (!captures.empty() && captures.back().name.starts_with("#")) {
     target.name = "target";

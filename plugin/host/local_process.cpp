@@ -39,8 +39,8 @@ std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
 
 size_t LocalProcess::read(Address address, std::span<uint8_t> buffer) const {
   iovec here{buffer.data(), buffer.size()};
-  iovec there{reinterpret_cast<void *>(address),
-              buffer.size()}; // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  iovec there{reinterpret_cast<void *>(address), buffer.size()};
   return std::max<ssize_t>(process_vm_readv(id, &here, 1, &there, 1, 0), 0);
 }
 
