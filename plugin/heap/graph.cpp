@@ -204,7 +204,7 @@ private:
       // A node's edges must lie together, and this one is being visited a second time.
       size_t first = std::exchange(from.firstEdge, edges.size());
       for (size_t index = 0; index < from.edgeCount; ++index)
-        edges.push_back(Edge(edges[first + index]));
+        edges.push_back(edges[first + index]);
     }
     edges.push_back({target, Edge::labelOf(position.label, through),
                      through != nullptr || position.context != 0, isGuess});
