@@ -2,6 +2,7 @@
 #include "support/cxx_program.h"
 #include "support/debug.h"
 #include "support/heap.h"
+#include "support/paths.h"
 
 #include <fstream>
 
@@ -81,7 +82,7 @@ TEST_CASE("a random graph in an ELF core and in a minidump", "[heap][random][cor
              executable},
             lldb.folder());
   else
-    runTool({"lldb-19", "--no-lldbinit", "--batch", "-o", "b " + place, "-o", "run", "-o",
+    runTool({lldbPath(), "--no-lldbinit", "--batch", "-o", "b " + place, "-o", "run", "-o",
              "process save-core --style=full " + core, executable},
             lldb.folder());
   lldb.output("target create " + quote(executable) + " --core " + quote(core));

@@ -13,9 +13,10 @@ namespace {
 class Remote {
 public:
   explicit Remote(const Program &program)
-      : folder(build(program)), server({findTool("lldb-server-19"), "gdbserver", "--pipe", "1",
-                                        "127.0.0.1:0", "--", folder / program.executable},
-                                       folder) {
+      : markers(readMarkers(program)), folder(build(program)),
+        server({findTool("lldb-server-19"), "gdbserver", "--pipe", "1", "127.0.0.1:0", "--",
+                folder / program.executable},
+               folder) {
     // The server writes the port that it was given, and then a null character.
     Deadline deadline = after(60s);
     while (server.output.find('\0') == std::string::npos)
@@ -25,7 +26,9 @@ public:
   }
 
   void runTo(const std::string &marker) {
-    lldb.output("breakpoint set --all-files --source-pattern-regexp " + quote("stop: " + marker));
+    SourceLine place = markers.at(marker).place;
+    lldb.output("breakpoint set --file " + quote(place.file) + " --line " +
+                std::to_string(place.line));
     lldb.output("process continue");
   }
 
@@ -33,6 +36,7 @@ public:
     return Json::parse(lldb.output("closure " + command + " --json"));
   }
 
+  std::map<std::string, Marker> markers;
   std::filesystem::path folder;
   Child server;
   Lldb lldb;
