@@ -98,8 +98,13 @@ TEST_CASE("a program rebuilt since its launch gives no answer from the new file"
   Copy copy;
   copy.start();
   fs::remove(copy.path);
-  fs::copy_file(build(swiftProgram("swift/builds.swift", {"-O", "-g"})) / "program", copy.path);
-  CHECK_THAT(copy.lldb.error("closure show callback"), mentions("rebuilt or replaced"));
+  fs::copy_file(build(swiftProgram("swift/shapes.swift")) / "program", copy.path);
+  // Where a summary was printed at the stop, the plugin still has the original file open.
+  Reply reply = copy.lldb.run("closure show callback");
+  if (reply.succeeded)
+    CHECK_THAT(reply.output, mentions("builds.swift") && mentions("retries: Int = 5"));
+  else
+    CHECK_THAT(reply.error, mentions("rebuilt or replaced"));
 }
 
 TEST_CASE("corrupt debug info gives an answer or a message", "[state][damage]") {
