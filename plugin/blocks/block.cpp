@@ -30,7 +30,7 @@ void explainCell(Sketch &sketch, const Cell &cell) {
   Place place = Place::at(cell.object.address);
   std::string counts = describeCounts(cell.object, false);
   sketch.region("__block cell", cell.object.address, cell.header.size);
-  sketch.word(place, "isa", "none");
+  sketch.word(place, "isa", "not used");
   sketch.word(place + offsetof(CellHeader, forwarding), "forwarding", "this cell");
   sketch.part(place + offsetof(CellHeader, flags), sizeof(Flags), "flags",
               cell.header.flags.describe() + (counts.empty() ? "" : ", " + counts));

@@ -79,8 +79,9 @@ std::optional<Cell> readCell(Program &program, Address address) {
     address = header->forwarding;
     header = program.memory.tryRead<CellHeader>(address);
   }
-  if (!header || header->isa != 0 || header->forwarding != address ||
-      header->size < sizeof(CellHeader) || header->size > maxSize)
+  // Debian's runtime leaves the isa of a copy as malloc gave it.
+  if (!header || (header->isa != 0 && !header->flags.isHeapCell()) ||
+      header->forwarding != address || header->size < sizeof(CellHeader) || header->size > maxSize)
     return std::nullopt;
   Cell cell{*header,
             {.address = address, .kind = "box", .size = header->size},

@@ -17,6 +17,9 @@ struct Flags {
   bool returnsInMemory() const { return field<29, 1>(bits); }
   bool hasSignature() const { return field<30, 1>(bits); }
 
+  /// Whether nothing is set but what a cell on the heap has: a count, and perhaps helpers.
+  bool isHeapCell() const { return isOnHeap() && field<16, 8>(bits) == 0 && bits >> 26 == 0; }
+
   /// `0x43000002 (heap, copy and dispose, signature)`
   std::string describe() const;
 };

@@ -130,6 +130,13 @@ TEST_CASE("a __block variable is followed from the stack to the heap", "[blocks]
   CHECK(stop.show("addCopy.sums.b").value == 5);
 }
 
+TEST_CASE("a __block cell is read whatever malloc left in its first word", "[blocks]") {
+  auto stop = at({"-O0", BlocksRuntime::Debian}, "after copying");
+  stop.move("memory write --size 8 " + hex(stop.show("addCopy")["total"].box->address) +
+            " 0x55555556e");
+  CHECK(stop.show("addCopy")["total"].value == stop.printedNumber("total"));
+}
+
 TEST_CASE("a __block variable can be named in its own frame", "[blocks]") {
   auto stop = at({"-O0", BlocksRuntime::Debian}, "after copying");
   CHECK(stop.show("total").value == stop.printedNumber("total"));
