@@ -23,9 +23,9 @@ class List final : public HeapCommand {
         heap::compareWith(census, *previous);
       previous = census.groups;
     }
-    for (const heap::Listed &listed :
-         census.instances ? *census.instances : std::vector<heap::Listed>())
-      remember(session, listed);
+    if (census.instances)
+      for (const heap::Listed &listed : *census.instances)
+        remember(session, listed);
     return report(census);
   }
 

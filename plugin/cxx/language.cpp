@@ -37,12 +37,13 @@ std::optional<uint64_t> fixedAddressOf(Die variable) {
 /// Globals and functions' static variables. LLVM's own index of them crashes on damaged DWARF.
 std::unordered_map<uint64_t, Die> variablesByAddress(Image &image) {
   std::unordered_map<uint64_t, Die> variables;
-  for (const auto &skeleton : image.module().debugInfo().dwarf().compile_units())
-    if (Die root = skeleton->getNonSkeletonUnitDIE(false))
-      for (const llvm::DWARFDebugInfoEntry &entry : root.getDwarfUnit()->dies())
-        if (Die die(root.getDwarfUnit(), &entry); die.getTag() == DW_TAG_variable)
-          if (std::optional<uint64_t> address = fixedAddressOf(die))
-            variables.emplace(*address, die);
+  image.module().debugInfo().findUnit([&](llvm::DWARFUnit &unit) {
+    for (const llvm::DWARFDebugInfoEntry &entry : unit.dies())
+      if (Die die(&unit, &entry); die.getTag() == DW_TAG_variable)
+        if (std::optional<uint64_t> address = fixedAddressOf(die))
+          variables.emplace(*address, die);
+    return false;
+  });
   return variables;
 }
 

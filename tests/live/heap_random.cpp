@@ -4,8 +4,6 @@
 #include "support/heap.h"
 #include "support/paths.h"
 
-#include <fstream>
-
 using namespace live;
 
 namespace {
@@ -95,8 +93,7 @@ TEST_CASE("pictures tell strong edges from weak ones, and keep strings as text",
   auto draw = [&](const Stop &at, const std::string &what, const std::string &name) {
     std::filesystem::path file = program.lldb().folder() / name;
     at.output("closure graph " + what + " --output " + quote(file));
-    std::ifstream stream(file);
-    return std::string(std::istreambuf_iterator<char>(stream), {});
+    return readFile(file);
   };
   CHECK_THAT(draw(stop, "tick", "tick.dot"), mentions("self (weak)\", style=dashed"));
   CHECK_THAT(draw(stop, "tick", "with space.png"), mentions("PNG"));
