@@ -60,6 +60,7 @@ public:
 
   std::string finish(const heap::Coverage &coverage = {}) const {
     std::vector<std::string> gaps;
+    gaps.reserve(coverage.gaps.size());
     for (const std::string &gap : coverage.gaps)
       gaps.push_back("Incomplete: " + gap);
     return "digraph closures {\n  rankdir=LR; fontname=\"Helvetica\"; " + label(gaps) +

@@ -174,6 +174,7 @@ void Json::words(const std::vector<WordRegion> &regions) {
           address("address", word.address);
           text("raw", word.raw ? hex(*word.raw, word.size * 2) : "");
           std::vector<std::string> notes;
+          notes.reserve(word.notes.size());
           for (const Word::Note &note : word.notes)
             notes.push_back(note.label + (note.meaning.empty() ? "" : ": " + note.meaning));
           text("meaning", llvm::join(notes, "; "));

@@ -65,6 +65,7 @@ void addClosure(Lines &lines, const Value &value, unsigned indent) {
   for (const Function &candidate : closure.candidates)
     addRow(lines, indent, "may be", describeFunction(candidate));
   std::vector<std::string> generics;
+  generics.reserve(closure.generics.size());
   for (const auto &[parameter, argument] : closure.generics)
     generics.push_back(format("{0} = {1}", parameter, argument));
   if (!generics.empty())
