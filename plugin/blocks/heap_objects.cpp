@@ -8,8 +8,8 @@ namespace closure::blocks {
 namespace {
 
 auto countAt(uint64_t flagsOffset, bool isApples) {
-  return [=](Address object, Tracer &tracer) -> std::optional<uint64_t> {
-    Flags flags{static_cast<uint32_t>(tracer.word(object + flagsOffset))};
+  return [=](Address object, Words &words) -> std::optional<uint64_t> {
+    Flags flags{static_cast<uint32_t>(words.word(object + flagsOffset))};
     return flags.isOnHeap() ? std::optional(countsOf(flags, isApples).strong) : std::nullopt;
   };
 }
@@ -83,7 +83,7 @@ const ObjectKind *HeapObjects::readKind(Address address) {
 
 const ObjectKind *HeapObjects::kindOf(Address address, Tracer &tracer) {
   // What is no block must be told apart from a damaged one, since only a "no" is remembered.
-  static const ObjectKind damaged{.strongCount = [](Address, Tracer &) { return std::nullopt; },
+  static const ObjectKind damaged{.strongCount = [](Address, Words &) { return std::nullopt; },
                                   .varies = true};
   Address first = tracer.word(address);
   if (!runtime.program.imageAt(first))

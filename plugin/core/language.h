@@ -27,6 +27,9 @@ public:
   /// Throws if the program uses this language but its objects cannot be read.
   virtual void prepareForHeap() {}
 
+  /// Whether the first word of an object may point outside the loaded files.
+  virtual bool makesTypesAtRunTime() { return false; }
+
   // The heap commands ask these two of every allocation and of many words, so a "no" must be quick.
 
   /// What the allocation at `address` is, if it describes itself by its first word.

@@ -5,12 +5,14 @@
 #include "core/memory.h"
 #include "core/value.h"
 
+#include <bit>
 #include <functional>
 
 namespace closure {
 
 class Tracer;
 class Type;
+class Words;
 
 struct References {
   enum class Kind : uint8_t {
@@ -65,8 +67,9 @@ struct ObjectKind {
   uint64_t size = 0;
 
   /// The number of strong references: zero once the object is dead, and nothing if this is not
-  /// such an object after all. Not set where the runtime keeps no count.
-  std::function<std::optional<uint64_t>(Address, Tracer &)> strongCount;
+  /// such an object after all. Not set where the runtime keeps no count. It runs on any thread, and
+  /// must not throw.
+  std::function<std::optional<uint64_t>(Address, Words &)> strongCount;
 
   /// Set if each object is a closure by itself, as a block is.
   const Site *site = nullptr;
@@ -80,17 +83,47 @@ struct ObjectKind {
   std::function<std::string(Address)> describeAsRoot;
 };
 
-/// What a language tells, and may ask, while one object or variable is traced.
-class Tracer {
+/// Those of 64 neighbouring words that a scan has kept.
+struct KeptWords {
+  static constexpr uint64_t span = 64 * wordSize;
+
+  /// A multiple of `span`.
+  Address start = 0;
+  /// A bit for each word that is among `values`.
+  uint64_t mask = 0;
+  const uint64_t *values = nullptr;
+
+  /// Zero if it was not kept.
+  uint64_t at(Address slot) const {
+    uint64_t upTo = mask << (63 - (slot % span / wordSize));
+    return field<63, 1>(upTo) && slot % wordSize == 0 ? values[std::popcount(upTo) - 1] : 0;
+  }
+};
+
+/// The scanned memory, as one thread sees it.
+class Words {
 public:
-  virtual ~Tracer() = default;
+  virtual ~Words() = default;
 
   /// The word at `slot` if it could be a pointer, or is one of the first three of an allocation.
   /// Otherwise zero. This is far quicker than reading memory.
-  virtual uint64_t word(Address slot) = 0;
+  uint64_t word(Address slot) {
+    if (slot - near.start >= KeptWords::span)
+      near = wordsAround(slot);
+    return near.at(slot);
+  }
   /// The same without a tag in its top byte or its low three bits.
   Address pointer(Address slot) { return word(slot) & 0x00ff'ffff'ffff'fff8; }
 
+private:
+  virtual KeptWords wordsAround(Address address) = 0;
+
+  KeptWords near;
+};
+
+/// What a language tells, and may ask, while one object or variable is traced.
+class Tracer : public Words {
+public:
   /// The allocation in use that `address` lies in, or an empty range.
   virtual AddressRange allocationAt(Address address) = 0;
   /// The kind of the live counted object that starts at `address`, or null.
@@ -104,12 +137,15 @@ public:
   virtual void strong(Address slot, Address target, const ObjectKind *kind = nullptr) = 0;
 
   /// Makes the allocation at `address` a part of what is being traced, as a vector's buffer is.
-  /// False if it is not in use or has an owner already. It must then not be visited.
-  virtual bool owns(Address address) = 0;
+  /// False if it is not in use, has an owner already, or ends within `size` bytes. It must then not
+  /// be visited.
+  virtual bool owns(Address address, uint64_t size = 0) = 0;
 
   /// Traces a value within this one or within what it owns. Any depth is safe.
   virtual void visit(const References &references, Address address) = 0;
   virtual void visitElement(const References &references, Address address, uint64_t index) = 0;
+  virtual void visitElements(const References &each, Address first, uint64_t stride,
+                             uint64_t count) = 0;
 
   /// The closure value at `slot`, whose captures are its own, at `context`: a C++ lambda.
   virtual void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,

@@ -58,6 +58,7 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
   if (!held->callable)
     return plan;
   plan.type = held->target->callable;
+  plan.size = plan.type->extent().size;
   plan.offset =
       row.route == Route::Object ? *held->callable->address() - held->indirect : row.storage;
   if (plan.type->kind == Kind::Lambda)
@@ -69,7 +70,7 @@ void traceCallable(const Plan &plan, Address slot, Address context, Tracer &trac
   const CxxType &type = *plan.type;
   if (!plan.callable && !wrappersOf(type).empty())
     return tracer.visit(type.references(), context);
-  uint64_t first = tracer.word(context);
+  uint64_t first = plan.callable ? 0 : tracer.word(context);
   const Callable &callable =
       plan.callable ? *plan.callable
                     : callableAt(type, context, type.runtime.program.imageAt(first) ? first : 0);
@@ -81,8 +82,8 @@ std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
   ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object",
                   .references = {.isPartial = !block.pointee}};
   kind.strongCount = [library = block.library](Address address,
-                                               Tracer &tracer) -> std::optional<uint64_t> {
-    uint64_t word = tracer.word(address + wordSize);
+                                               Words &words) -> std::optional<uint64_t> {
+    uint64_t word = words.word(address + wordSize);
     uint64_t count = library == Library::Gnu ? field<0, 32>(word) : word + 1;
     return count <= INT32_MAX ? std::optional(count) : std::nullopt;
   };
@@ -159,11 +160,8 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
                                                      tracer.word(wrapper + row.invoker.offset)
                                                : 0;
   // A copy, since tracing what it holds adds to the table.
-  auto known = runtime.heap.plans.find({&row, first, second});
-  if (known == runtime.heap.plans.end())
-    known =
-        runtime.heap.plans.insert({{&row, first, second}, planFor(runtime, row, wrapper)}).first;
-  std::optional<Plan> plan = known->second;
+  std::optional<Plan> plan = cached(runtime.heap.plans, {&row, first, second},
+                                    [&] { return planFor(runtime, row, wrapper); });
   if (!plan)
     return false;
 
@@ -180,8 +178,7 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
     context = word + plan->offset;
   else if (!isInline)
     context = tracer.word(context);
-  if (isInline || (context + plan->type->extent().size <= tracer.allocationAt(context).end &&
-                   tracer.owns(context)))
+  if (isInline || tracer.owns(context, plan->size))
     traceCallable(*plan, wrapper, context, tracer);
   return true;
 }

@@ -1,6 +1,7 @@
 // C++'s closures and self-describing objects, as the heap commands see them.
 #pragma once
 
+#include "core/cached.h"
 #include "cxx/wrappers.h"
 #include "debuginfo/program.h"
 
@@ -24,6 +25,7 @@ struct HeapKnowledge {
   /// Where the wrappers with one pair of thunks keep their callable.
   struct Plan {
     TypeRef type = nullptr;
+    uint64_t size = 0;
     bool isInline = false;
     /// From the start of the wrapper, or of the object that the wrapper points to.
     uint64_t offset = 0;
@@ -32,7 +34,14 @@ struct HeapKnowledge {
     const Target *target = nullptr;
   };
 
-  llvm::DenseMap<std::tuple<const Wrapper *, uint64_t, uint64_t>, std::optional<Plan>> plans;
+  using Thunks = std::tuple<const Wrapper *, uint64_t, uint64_t>;
+  struct ThunkKeys : llvm::DenseMapInfo<Thunks> {
+    static unsigned getHashValue(const Thunks &key) {
+      return WordKeys::getHashValue(std::get<1>(key) + std::get<2>(key));
+    }
+  };
+
+  llvm::DenseMap<Thunks, std::optional<Plan>, ThunkKeys> plans;
   std::map<std::pair<const void *, uint64_t>, Callable> callables;
   std::map<Address, std::optional<ObjectKind>> kinds;
   /// The rows whose thunks or tables a word may point to.

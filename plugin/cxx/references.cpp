@@ -40,8 +40,7 @@ void listArray(const CxxType &element, uint64_t count, References &references) {
   if (element.references().empty())
     return;
   references.addCustom([&element, count](Address first, Tracer &tracer) {
-    for (uint64_t index = 0; index < count; ++index)
-      tracer.visitElement(element.references(), first + (index * element.extent().size), index);
+    tracer.visitElements(element.references(), first, element.extent().size, count);
   });
 }
 
@@ -49,14 +48,9 @@ void listVector(const ContainerLayout &layout, const CxxType &element, Reference
   references.addCustom(
       [&layout, &element, stride = element.extent().stride()](Address vector, Tracer &tracer) {
         AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
-        AddressRange buffer = tracer.allocationAt(used.begin);
-        if (used.begin == 0 || used.end < used.begin || used.end > buffer.end ||
-            !tracer.owns(used.begin))
+        if (used.begin == 0 || used.end < used.begin || !tracer.owns(used.begin, used.size()))
           return;
-        const References &each = element.references();
-        for (uint64_t index = 0, count = each.empty() ? 0 : used.size() / stride; index < count;
-             ++index)
-          tracer.visitElement(each, used.begin + (index * stride), index);
+        tracer.visitElements(element.references(), used.begin, stride, used.size() / stride);
       });
 }
 
@@ -182,7 +176,7 @@ void traceOwned(const CxxType &declared, Address address, Tracer &tracer) {
   if (address == 0 || !declared.isSized())
     return;
   auto [actual, start] = dynamicObject(declared, address);
-  if (start + actual->extent().size <= tracer.allocationAt(start).end && tracer.owns(start))
+  if (tracer.owns(start, actual->extent().size))
     tracer.visit(actual->references(), start);
 }
 

@@ -4,60 +4,59 @@ namespace closure::heap {
 
 // Tarjan's algorithm. A node's number is its place on the stack of open nodes, counting from 1, so
 // a component is a range of numbers.
-void forEachCyclicComponent(
-    const Graph &graph,
-    llvm::function_ref<void(llvm::ArrayRef<NodeId>, llvm::function_ref<bool(NodeId)>)> visit) {
+void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(const Component &)> visit) {
   constexpr uint32_t closed = UINT32_MAX;
   constexpr uint32_t progressInterval = 1 << 16;
   struct Call {
-    NodeId node;
-    uint32_t nextEdge;
+    uint32_t number;
+    /// The lowest number that was reached from it, or `closed` if none was.
     uint32_t lowest;
-    bool hasLoop;
+    const Edge *next;
+    const Edge *end;
   };
   LargeVector<uint32_t> numbers(graph.size());
-  std::vector<NodeId> open;
-  std::vector<Call> calls;
+  LargeVector<NodeId> open(graph.size());
+  LargeVector<Call> callers(graph.size());
+  uint32_t opened = 0;
+  uint32_t depth = 0;
   uint64_t entered = 0;
   auto enter = [&](NodeId node) {
     if (++entered % progressInterval == 0)
       graph.space.progress("Finding cycles", entered, graph.size());
-    open.push_back(node);
-    numbers[node] = open.size();
-    calls.push_back({node, 0, numbers[node], false});
+    open[opened] = node;
+    numbers[node] = ++opened;
+    return Call{opened, closed, graph.edgesOf(node).begin(), graph.edgesOf(node).end()};
   };
-  auto leave = [&] {
-    Call call = calls.back();
-    calls.pop_back();
-    uint32_t first = numbers[call.node];
-    if (call.lowest < first) {
-      calls.back().lowest = std::min(calls.back().lowest, call.lowest);
-      return;
-    }
-    llvm::ArrayRef<NodeId> members = llvm::ArrayRef(open).drop_front(first - 1);
-    if (members.size() > 1 || call.hasLoop)
-      visit(members,
-            [&](NodeId node) { return numbers[node] >= first && numbers[node] != closed; });
+  auto close = [&](const Call &call) {
+    llvm::ArrayRef<NodeId> members(open.data() + call.number - 1, open.data() + opened);
+    if (call.lowest == call.number)
+      visit({members, numbers, call.number});
     for (NodeId member : members)
       numbers[member] = closed;
-    open.resize(first - 1);
+    opened = call.number - 1;
   };
 
   for (NodeId root = 0; root < graph.snapshot.size(); ++root) {
-    if (numbers[root] == 0 && !graph.edgesOf(root).empty())
-      enter(root);
-    while (!calls.empty()) {
-      Call &call = calls.back();
-      llvm::ArrayRef<Edge> edges = graph.edgesOf(call.node);
-      if (call.nextEdge == edges.size()) {
-        leave();
-      } else if (const Edge &edge = edges[call.nextEdge++]; !edge.isGuess) {
-        call.hasLoop |= edge.target == call.node;
+    if (numbers[root] != 0 || graph.edgesOf(root).empty())
+      continue;
+    for (Call call = enter(root);;) {
+      if (call.next != call.end) {
+        const Edge &edge = *call.next++;
+        if (edge.isGuess)
+          continue;
         if (numbers[edge.target] == 0)
-          enter(edge.target);
+          callers[depth++] = std::exchange(call, enter(edge.target));
         else
           call.lowest = std::min(call.lowest, numbers[edge.target]);
+        continue;
       }
+      uint32_t lowest = call.lowest < call.number ? call.lowest : closed;
+      if (lowest == closed)
+        close(call);
+      if (depth == 0)
+        break;
+      call = callers[--depth];
+      call.lowest = std::min(call.lowest, lowest);
     }
   }
 }

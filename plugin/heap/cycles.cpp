@@ -1,32 +1,29 @@
 #include "heap/cycles.h"
 
+#include "core/cached.h"
 #include "core/error.h"
 #include "heap/components.h"
 #include "heap/reach.h"
-
-#include <llvm/ADT/MapVector.h>
 
 namespace closure::heap {
 namespace {
 
 using Members = llvm::ArrayRef<NodeId>;
-using Contains = llvm::function_ref<bool(NodeId)>;
 
 /// Finds a short cycle through any edge of one component, in time that follows its length. It keeps
 /// the shortest ways from one member to all others and back, and walks both until they meet.
 class CycleTracer {
 public:
-  CycleTracer(const Graph &graph, Members members, Contains contains) {
-    for (auto [index, member] : llvm::enumerate(members))
-      local[member] = index;
+  CycleTracer(const Graph &graph, const Component &component) : component(component) {
+    Members members = component.members;
     std::vector<std::vector<uint32_t>> outgoing(members.size());
     std::vector<std::vector<uint32_t>> incoming(members.size());
     for (auto [index, member] : llvm::enumerate(members)) {
       for (const Edge &edge : graph.edgesOf(member)) {
-        if (edge.isGuess || !contains(edge.target))
+        if (edge.isGuess || !component.contains(edge.target))
           continue;
         outgoing[index].push_back(links.size());
-        incoming[local[edge.target]].push_back(links.size());
+        incoming[component.indexOf(edge.target)].push_back(links.size());
         links.push_back({member, edge.target, &edge});
       }
     }
@@ -39,18 +36,18 @@ public:
     ++round;
     std::vector<Link> backwards;
     cycle = {closing};
-    uint32_t ahead = local[closing.to];
-    uint32_t behind = local[closing.from];
+    uint32_t ahead = component.indexOf(closing.to);
+    uint32_t behind = component.indexOf(closing.from);
     marks[behind] = {round, false, 0};
     std::optional<uint32_t> met = arrive(ahead, true, 1);
     while (!met) {
       if (ahead != 0) {
         cycle.push_back(links[toRoot[ahead]]);
-        met = arrive(ahead = local[cycle.back().to], true, cycle.size());
+        met = arrive(ahead = component.indexOf(cycle.back().to), true, cycle.size());
       }
       if (!met && behind != 0) {
         backwards.push_back(links[fromRoot[behind]]);
-        met = arrive(behind = local[backwards.back().from], false, backwards.size());
+        met = arrive(behind = component.indexOf(backwards.back().from), false, backwards.size());
       }
     }
     const Mark &first = marks[*met];
@@ -82,7 +79,8 @@ private:
     std::vector<uint32_t> queue{0};
     for (size_t next = 0; next < queue.size(); ++next) {
       for (uint32_t link : adjacent[queue[next]]) {
-        if (uint32_t node = local[links[link].*end]; node != 0 && ways[node] == UINT32_MAX) {
+        if (uint32_t node = component.indexOf(links[link].*end);
+            node != 0 && ways[node] == UINT32_MAX) {
           ways[node] = link;
           queue.push_back(node);
         }
@@ -91,7 +89,7 @@ private:
     return ways;
   }
 
-  llvm::DenseMap<NodeId, uint32_t> local;
+  const Component &component;
   std::vector<uint32_t> fromRoot;
   std::vector<uint32_t> toRoot;
   std::vector<Mark> marks;
@@ -105,8 +103,7 @@ public:
         budget((16 * uint64_t{graph.edgeCount()}) + (1 << 20)) {}
 
   Cycles find() {
-    forEachCyclicComponent(
-        graph, [&](Members members, Contains contains) { addComponent(members, contains); });
+    forEachCyclicComponent(graph, [&](const Component &component) { addComponent(component); });
     std::vector<Shape *> found;
     for (auto &[key, shape] : shapes)
       found.push_back(&shape);
@@ -133,14 +130,15 @@ private:
     std::vector<Link> example;
   };
 
-  void addComponent(Members members, Contains contains) {
+  void addComponent(const Component &component) {
+    Members members = component.members;
     // Most components are one plain ring, with one way out of each member.
     cycle.clear();
     size_t closures = 0;
     size_t inner = 0;
     for (NodeId member : members) {
       for (const Edge &edge : graph.edgesOf(member)) {
-        if (edge.isGuess || !contains(edge.target))
+        if (edge.isGuess || !component.contains(edge.target))
           continue;
         closures += edge.passesClosure;
         if (++inner <= members.size())
@@ -153,7 +151,7 @@ private:
     // The members are in the order in which the search met them, which for a ring is its own.
     if (inner == members.size())
       return addCycle(leaked);
-    CycleTracer tracer(graph, members, contains);
+    CycleTracer tracer(graph, component);
     for (const Link &link : tracer.links) {
       if (!link.edge->passesClosure || isCovered[graph.indexOf(*link.edge)] || budget == 0)
         continue;
@@ -233,7 +231,7 @@ private:
   std::vector<bool> isCovered;
   uint64_t budget;
   std::vector<Link> cycle;
-  llvm::MapVector<uint64_t, Shape> shapes;
+  WordMap<Shape> shapes;
 };
 
 } // namespace

@@ -46,6 +46,15 @@ std::optional<uint64_t> endOfArenaRecord(std::span<const uint64_t> page) {
   return std::nullopt;
 }
 
+/// A thread's cache is an allocation: a 16-bit count for each bin, then each bin's list. Zero if a
+/// chunk of this size is none.
+uint64_t cacheBinsOf(uint64_t chunkSize) {
+  for (uint64_t bins : {64, 76})
+    if (chunkSize == alignUp((bins * 10) + wordSize, 16))
+      return bins;
+  return 0;
+}
+
 /// The links of a cache's or a fast bin's list are mixed with their own address.
 Address revealed(Address slot, uint64_t word) { return word ^ (slot >> 12); }
 
@@ -98,9 +107,12 @@ bool startsAllocatorMemory(Address address, uint64_t first, uint64_t second, uin
 
 void ChunkWalker::add(Address start, Use use) {
   if (!pieces.empty() && pieces.back().start() == start)
-    pieces.back() = {start, use};
-  else
-    pieces.emplace_back(start, use);
+    pieces.pop_back();
+  if (!outsidePieces.empty() && outsidePieces.back() == pieces.size())
+    outsidePieces.pop_back();
+  if (use == Use::Outside)
+    outsidePieces.push_back(pieces.size());
+  pieces.emplace_back(start, use);
 }
 
 void ChunkWalker::begin(const Mapping &nextMapping) {
@@ -167,6 +179,8 @@ void ChunkWalker::walkArena(Address start, std::span<const uint64_t> words) {
     } else {
       if (!header.previousIsInUse())
         pieces.back().markFree();
+      if (cacheBinsOf(header.size()) != 0)
+        possibleCaches.push_back(pieces.size());
       pieces.emplace_back(allocation, isLast ? Use::Free : Use::Live);
     }
     if (isLast || !isValid) {
@@ -204,27 +218,19 @@ std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker
   constexpr uint64_t fastBins = 10;
   constexpr uint64_t fastBinsOffset = 16;
   constexpr uint64_t smallCacheBins = 64;
-  // A thread's cache is an allocation: a 16-bit count for each bin, then each bin's list.
-  constexpr std::array<uint64_t, 2> cacheBins{64, 76};
   FreeLists lists(snapshot);
   for (Address arena : walker.arenaRecords)
     lists.addLists(arena + fastBinsOffset, fastBins, ChunkHeader::overhead);
-  for (NodeId node = 0; node < snapshot.size(); ++node) {
-    AddressRange range = snapshot.rangeOf(node);
-    if (snapshot.useOf(node) == Use::Live) {
-      for (uint64_t bins : cacheBins)
-        if (range.size() == alignUp((bins * 10) + wordSize, 16) - wordSize)
-          lists.addLists(range.begin + (bins * 2), smallCacheBins, 0);
-    } else if (snapshot.useOf(node) == Use::Outside && snapshot.isInImage(range.begin) &&
-               !walker.topChunks.empty()) {
-      // The main arena's record is among the library's globals. Its fast bins come just before its
-      // top.
-      snapshot.forEachWord(range, [&](Address slot, uint64_t word) {
+  for (NodeId node : walker.possibleCaches)
+    if (AddressRange range = snapshot.rangeOf(node); snapshot.useOf(node) == Use::Live)
+      lists.addLists(range.begin + (cacheBinsOf(range.size() + wordSize) * 2), smallCacheBins, 0);
+  // The main arena's record is among the library's globals. Its fast bins come just before its top.
+  for (NodeId node : snapshot.outsidePieces())
+    if (snapshot.isInImage(snapshot.startOf(node)) && !walker.topChunks.empty())
+      snapshot.forEachWord(snapshot.rangeOf(node), [&](Address slot, uint64_t word) {
         if (word == walker.topChunks[0])
           lists.addLists(slot - (fastBins * wordSize), fastBins, ChunkHeader::overhead);
       });
-    }
-  }
   return std::move(lists.found);
 }
 

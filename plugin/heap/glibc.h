@@ -42,6 +42,9 @@ public:
   /// The words at `start` could not be read.
   void skip(AddressRange range);
 
+  std::vector<NodeId> outsidePieces;
+  /// Allocations that have the size of a thread's cache.
+  std::vector<NodeId> possibleCaches;
   /// The last chunk of each arena, to which the arena's own record points.
   std::vector<Address> topChunks;
   /// The records of the arenas of other threads.

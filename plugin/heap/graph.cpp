@@ -2,8 +2,7 @@
 
 #include "core/cached.h"
 #include "core/error.h"
-
-#include <llvm/ADT/DenseMap.h>
+#include "heap/recogniser.h"
 
 namespace closure::heap {
 
@@ -13,14 +12,20 @@ class Graph::Builder final : public Walker {
 public:
   Builder(Graph &graph, const GraphOptions &options)
       : Walker(graph.snapshot, graph.space.languages()), graph(graph), nodes(graph.nodes),
-        options(options) {}
+        options(options), recogniser(graph, *this, options.keepsEdges) {
+    skipsStrong = !options.keepsEdges;
+  }
 
   void build() {
     constexpr size_t roomForVariables = 1 << 16;
     nodes.reserve(snapshot.size() + roomForVariables);
     nodes.resize(snapshot.size());
+    graph.counts.resize(nodes.size());
+    graph.links.resize(nodes.capacity());
     graph.edges.reserve(options.keepsEdges ? 2 * size_t{snapshot.size()} : 0);
-    forEachPiece("Recognising objects", [&](NodeId piece) { identify(piece); });
+    recogniser.recogniseAll();
+    std::jthread clearingLinks = prepare(graph.links, options.keepsEdges ? nodes.size() : 0);
+    std::jthread clearingEdges = prepare(graph.edges, graph.edges.capacity() / 2);
     forEachPiece("Following references", [&](NodeId piece) {
       if (nodes[piece].role == Role::Counted && !isTypedLate.contains(piece))
         traceObject(piece);
@@ -28,8 +33,12 @@ public:
     traceLate();
     traceVariables();
     tracePointees();
-    forEachPiece("Searching untyped memory", [&](NodeId piece) { searchPiece(piece); });
-    forEachPiece("Counting closures", [&](NodeId piece) { countUnseenContext(piece); });
+    for (NodeId piece : recogniser.mayBeUntyped.set_bits()) {
+      tick("Searching untyped memory", piece);
+      searchPiece(piece);
+    }
+    if (seenContexts < recogniser.contexts)
+      forEachPiece("Counting closures", [&](NodeId piece) { countUnseenContext(piece); });
     // A closure within a thunk is the same closure as the one that holds the thunk.
     std::erase_if(graph.suspectSlots, [&, thunk = idOf(nullptr)](Address slot) {
       NodeId piece = snapshot.nodeAt(slot);
@@ -42,10 +51,11 @@ public:
   bool isChecking() override { return options.checks; }
 
   void strong(Address, Address target, const ObjectKind *kind) override {
-    NodeId node = target == 0 ? noNode : startingAt(target);
+    NodeId node = target == 0 ? noNode : snapshot.nodeStartingAt(target);
     if (node == noNode)
       return;
-    if (kind && nodes[node].role == Role::Untyped && !isGuessing && assign(node, indexOf(kind))) {
+    if (kind && nodes[node].role == Role::Untyped && snapshot.useOf(node) == Use::Live &&
+        !isGuessing && recogniser.assign(node, *kind)) {
       isTypedLate.insert(node);
       late.push_back(node);
     }
@@ -53,23 +63,26 @@ public:
       addEdge(node, nullptr, isGuessing);
   }
 
-  bool owns(Address address) override {
+  bool owns(Address address, uint64_t size) override {
     NodeId piece = snapshot.nodeAt(address);
-    if (piece == noNode || piece == current || snapshot.useOf(piece) != Use::Live)
+    if (piece == noNode || piece == current || snapshot.useOf(piece) != Use::Live ||
+        address + size > snapshot.rangeOf(piece).end)
       return false;
     // An object that was only recognised, and that nothing counts, can still have an owner.
     Vertex &vertex = nodes[piece];
-    if ((vertex.role != Role::Untyped || vertex.edgeCount > 0) && !awaitsOwner.erase(piece))
+    if ((vertex.role != Role::Untyped || (isGuessing && graph.links[piece].count > 0)) &&
+        !stopsWaiting(piece))
       return false;
-    vertex = Vertex{.firstEdge = current, .role = Role::Owned};
-    nodes[current].bytes = llvm::SaturatingAdd<uint32_t>(nodes[current].bytes, sizeOf(piece));
-    if (++claims % progressInterval == 0)
-      graph.space.progress("Following references", claims, snapshot.size());
+    vertex = Vertex{.bytesOrOwner = current, .role = Role::Owned};
+    nodes[current].bytesOrOwner =
+        llvm::SaturatingAdd<uint32_t>(graph.bytesOf(current), snapshot.sizeOf(piece));
+    recogniser.mayBeUntyped.reset(piece);
+    tick("Following references", current);
     return true;
   }
 
   void sharedClosure(const Site *site, Address slot, Address context) override {
-    NodeId node = startingAt(context);
+    NodeId node = snapshot.nodeStartingAt(context);
     if (node == noNode || !graph.isCounted(node)) {
       if (options.checks && !isGuessing && isFreed(context))
         suspectClosure(slot);
@@ -80,6 +93,8 @@ public:
     uint32_t id = idOf(site);
     if (kind.isContext) {
       // A stale copy of a closure may point to memory that another closure's context has reused.
+      if (usualSites.size() <= vertex.kind)
+        usualSites.resize(graph.kinds.size());
       uint32_t &usual = usualSites[vertex.kind];
       if (isGuessing && ((usual != 0 && usual != id) || (vertex.site != 0 && vertex.site != id)))
         return;
@@ -88,8 +103,11 @@ public:
     addEdge(node, site, isGuessing);
     if (vertex.site == id || (vertex.site != 0 && !otherSites.insert({node, id}).second))
       return;
-    uint64_t bytes = vertex.site == 0 && kind.belongsToClosure ? vertex.bytes : 0;
-    vertex.site = vertex.site == 0 ? id : vertex.site;
+    uint64_t bytes = vertex.site == 0 && kind.belongsToClosure ? vertex.bytesOrOwner : 0;
+    if (vertex.site == 0) {
+      vertex.site = id;
+      seenContexts += kind.isContext;
+    }
     if (site)
       closureFound(*site, slot, context, bytes);
   }
@@ -105,6 +123,11 @@ public:
 private:
   static constexpr uint32_t progressInterval = 1 << 16;
 
+  void tick(const char *task, NodeId piece) {
+    if (++ticks % progressInterval == 0)
+      graph.space.progress(task, piece, snapshot.size());
+  }
+
   template <class Visit> void forEachPiece(const char *task, Visit visit) {
     for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
       if (piece % progressInterval == 0)
@@ -114,11 +137,10 @@ private:
     }
   }
 
-  NodeId startingAt(Address address) const {
-    NodeId node = snapshot.nodeAt(address);
-    return node != noNode && snapshot.startOf(node) == address && snapshot.useOf(node) == Use::Live
-               ? node
-               : noNode;
+  bool stopsWaiting(NodeId piece) {
+    bool waited = awaitsOwner.test(piece);
+    awaitsOwner.reset(piece);
+    return waited;
   }
 
   bool isFreed(Address address) const {
@@ -126,89 +148,28 @@ private:
     return node != noNode && (snapshot.useOf(node) == Use::Free || graph.isDead(node));
   }
 
-  uint32_t sizeOf(NodeId piece) const {
-    return std::min<uint64_t>(snapshot.rangeOf(piece).size(), UINT32_MAX);
-  }
-
-  uint32_t indexOf(const ObjectKind *kind) {
-    auto [entry, isNew] = kindIndices.try_emplace(kind, graph.kinds.size());
-    if (isNew) {
-      graph.kinds.push_back(kind);
-      usualSites.resize(graph.kinds.size());
-    }
-    return entry->second;
-  }
-
   /// A thunk's null has a number too.
   uint32_t idOf(const Site *site) {
-    auto [entry, isNew] = siteIds.try_emplace(site, sites.size());
-    if (isNew)
+    return cached(siteIds, reinterpret_cast<uintptr_t>(site), [&] {
       sites.push_back(site);
-    return entry->second;
-  }
-
-  uint32_t askKind(Address address, uint64_t first) {
-    if (auto known = kindsByFirstWord.find(first); known != kindsByFirstWord.end())
-      return known->second;
-    const ObjectKind *kind = nullptr;
-    for (Language *language : languages)
-      if (!kind)
-        kind = attempt([&] { return language->kindOf(address, *this); }).value_or(nullptr);
-    uint32_t index = kind ? indexOf(kind) : 0;
-    if (kind ? !kind->varies : snapshot.isInImage(first))
-      kindsByFirstWord[first] = index;
-    return index;
-  }
-
-  void identify(NodeId piece) {
-    if (snapshot.useOf(piece) != Use::Live)
-      return;
-    ++graph.snapshot.coverage.allocations;
-    uint64_t first = word(snapshot.startOf(piece));
-    if (first < leastValidPointer || first > addressBits || first % wordSize != 0)
-      return;
-    if (uint32_t kind = askKind(snapshot.startOf(piece), first);
-        kind != 0 && assign(piece, kind) && !graph.isCounted(piece))
-      awaitsOwner.insert(piece);
-  }
-
-  /// False if the piece turns out not to be a live object of this kind.
-  bool assign(NodeId piece, uint32_t index) {
-    const ObjectKind &kind = *graph.kinds[index];
-    Address address = snapshot.startOf(piece);
-    uint32_t size = sizeOf(piece);
-    std::optional<uint64_t> count = 1;
-    if (kind.strongCount)
-      count = attempt([&] { return kind.strongCount(address, *this); }).value_or(std::nullopt);
-    if (!count || size < kind.size)
-      return false;
-    Role role = kind.strongCount ? Role::Counted : Role::Uncounted;
-    // The allocator rounds up by less than its smallest chunk. Any more is storage at the object's
-    // end.
-    bool hasTail = kind.size != 0 && size - kind.size >= ChunkHeader::minSize;
-    nodes[piece] =
-        Vertex{.strong = static_cast<uint32_t>(std::min<uint64_t>(*count, UINT32_MAX)),
-               .bytes = kind.size == 0 || hasTail ? size : static_cast<uint32_t>(kind.size),
-               .kind = index,
-               .role = *count == 0 ? Role::Dead : role,
-               .isPartial = hasTail && *count != 0};
-    return *count != 0;
+      return sites.size() - 1;
+    });
   }
 
   void addEdge(NodeId target, const Site *through, bool isGuess) {
     if (!options.keepsEdges)
       return;
-    Vertex &from = nodes[current];
+    EdgeRange own = graph.links[current];
     LargeVector<Edge> &edges = graph.edges;
-    if (from.firstEdge + from.edgeCount != edges.size()) {
-      // A node's edges must lie together, and this one is being visited a second time.
-      size_t first = std::exchange(from.firstEdge, edges.size());
-      for (size_t index = 0; index < from.edgeCount; ++index)
+    if (own.first + own.count != edges.size()) {
+      // A node's edges must lie together, and this one may be being visited a second time.
+      size_t first = std::exchange(own.first, edges.size());
+      for (size_t index = 0; index < own.count; ++index)
         edges.push_back(edges[first + index]);
     }
-    edges.push_back({target, Edge::labelOf(position.label, through),
-                     through != nullptr || position.context != 0, isGuess});
-    ++from.edgeCount;
+    edges.emplace_back(target, Edge::labelOf(position.label, through),
+                       through != nullptr || position.context != 0, isGuess);
+    graph.links[current] = {own.first, own.count + 1};
   }
 
   void traceObject(NodeId node) {
@@ -216,10 +177,12 @@ private:
     Address address = snapshot.startOf(node);
     current = node;
     if (kind.site) {
-      closureFound(*kind.site, 0, address, nodes[node].bytes);
+      closureFound(*kind.site, 0, address, graph.bytesOf(node));
       position.context = address;
     }
-    walk(kind.references, address, Storage::Heap);
+    if (!ignores(kind.references))
+      walk(kind.references, address, Storage::Heap);
+    position = {};
   }
 
   void traceLate() {
@@ -238,6 +201,7 @@ private:
       return;
     current = nodes.size();
     nodes.push_back(Vertex{.role = Role::Variable});
+    graph.links.resize(std::max(nodes.size(), graph.links.size()));
     graph.variables.push_back(std::move(variable));
     graph.variableEnds.emplace(*address + extent->size, current);
     walk(graph.variables.back().slot.type->references(), *address, graph.storageAt(*address));
@@ -245,8 +209,8 @@ private:
   }
 
   void traceVariables() {
-    for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
-      if (snapshot.useOf(piece) != Use::Outside || !snapshot.isInImage(snapshot.startOf(piece)))
+    for (NodeId piece : snapshot.outsidePieces()) {
+      if (!snapshot.isInImage(snapshot.startOf(piece)))
         continue;
       snapshot.forEachWord(snapshot.rangeOf(piece), [&](Address slot, uint64_t value) {
         if (graph.isVariable(graph.holderOf(slot)))
@@ -261,38 +225,36 @@ private:
   }
 
   void tracePointees() {
-    while (!pointees.empty() || !awaitsOwner.empty()) {
+    while (!pointees.empty() || awaitsOwner.any()) {
       while (!pointees.empty()) {
         auto [piece, type] = pointees.pop_back_val();
         std::optional<Extent> extent = attempt([&] { return type->extent(); });
         // A dangling pointer may lead to something else. An exact fit is the evidence that it does
         // not.
         bool fits = extent && std::max(alignUp(extent->size + wordSize, 16),
-                                       ChunkHeader::minSize) == sizeOf(piece) + wordSize;
-        if (awaitsOwner.erase(piece) || (fits && nodes[piece].role == Role::Untyped &&
-                                         assign(piece, kindFor(*type, extent->size))))
+                                       ChunkHeader::minSize) == snapshot.sizeOf(piece) + wordSize;
+        if (stopsWaiting(piece) || (fits && nodes[piece].role == Role::Untyped &&
+                                    recogniser.assign(piece, kindFor(*type, extent->size))))
           traceObject(piece);
         traceLate();
       }
       // What remains has no owner that is known, and so stands by itself.
-      std::vector<NodeId> rest(awaitsOwner.begin(), awaitsOwner.end());
-      std::ranges::sort(rest);
-      for (NodeId piece : rest)
-        if (awaitsOwner.erase(piece))
-          traceObject(piece);
+      for (NodeId piece : awaitsOwner.set_bits()) {
+        tick("Following references", piece);
+        awaitsOwner.reset(piece);
+        traceObject(piece);
+      }
       traceLate();
     }
   }
 
-  uint32_t kindFor(const Type &type, uint64_t size) {
-    return cached(kindsByType, &type, [&] {
-      return indexOf(
-          &graph.pointedKinds.emplace_back(ObjectKind{type.name(), type.references(), size}));
-    });
+  const ObjectKind &kindFor(const Type &type, uint64_t size) {
+    return cached(graph.pointedKinds, &type,
+                  [&] { return ObjectKind{type.name(), type.references(), size}; });
   }
 
   void searchPiece(NodeId piece) {
-    if (!graph.hasUntypedWords(piece))
+    if (snapshot.useOf(piece) == Use::Free || !graph.hasUntypedWords(piece))
       return;
     graph.snapshot.coverage.untyped +=
         snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped;
@@ -311,9 +273,9 @@ private:
     const Vertex &vertex = nodes[piece];
     if (vertex.site != 0 || vertex.role != Role::Counted || !graph.kindOf(piece)->isContext)
       return;
-    uint32_t usual = usualSites[vertex.kind];
+    uint32_t usual = vertex.kind < usualSites.size() ? usualSites[vertex.kind] : 0;
     if (const Site *site = usual == 0 ? &unknown : sites[usual])
-      closureFound(*site, 0, snapshot.startOf(piece), vertex.bytes);
+      closureFound(*site, 0, snapshot.startOf(piece), vertex.bytesOrOwner);
   }
 
   void borrowed(Address, Address target, const Type *pointee) override {
@@ -353,21 +315,25 @@ private:
     NodeId holder = graph.isVariable(current) ? graph.holderOf(address) : noNode;
     NodeId piece =
         holder == current && allocationAt(address).size() == 0 ? current : snapshot.nodeAt(address);
-    if (piece != noNode)
-      nodes[piece].isPartial = true;
+    if (piece == noNode)
+      return;
+    nodes[piece].isPartial = true;
+    if (piece < snapshot.size())
+      recogniser.mayBeUntyped.set(piece);
   }
 
   Graph &graph;
   LargeVector<Vertex> &nodes;
   const GraphOptions &options;
+  Recogniser recogniser;
+  llvm::BitVector &awaitsOwner = recogniser.awaitsOwner;
   NodeId current = noNode;
-  uint64_t claims = 0;
+  uint64_t ticks = 0;
+  /// Contexts that a closure value has been found to use.
+  uint64_t seenContexts = 0;
 
-  llvm::DenseMap<uint64_t, uint32_t> kindsByFirstWord;
-  llvm::DenseMap<const ObjectKind *, uint32_t> kindIndices;
-  std::unordered_map<const Type *, uint32_t> kindsByType;
   std::vector<const Site *> sites{nullptr};
-  llvm::DenseMap<const Site *, uint32_t> siteIds;
+  WordMap<uint32_t> siteIds;
   /// For each kind of context, the closure that uses it.
   std::vector<uint32_t> usualSites;
   /// Further closures that use one object as their context.
@@ -379,7 +345,6 @@ private:
   /// Objects whose kind a reference to them gave, and those of them still to be traced.
   llvm::DenseSet<NodeId> isTypedLate;
   llvm::SmallVector<NodeId> late;
-  llvm::DenseSet<NodeId> awaitsOwner;
   llvm::SmallVector<std::pair<NodeId, const Type *>> pointees;
 };
 
@@ -388,9 +353,8 @@ Graph::Graph(AddressSpace &space, const GraphOptions &options) : space(space), s
 }
 
 const ObjectKind *Graph::countedKindAt(Address address) const {
-  NodeId node = snapshot.nodeAt(address);
-  return node != noNode && snapshot.startOf(node) == address && isCounted(node) ? kindOf(node)
-                                                                                : nullptr;
+  NodeId node = snapshot.nodeStartingAt(address);
+  return node != noNode && isCounted(node) ? kindOf(node) : nullptr;
 }
 
 NodeId Graph::holderOf(Address address) const {

@@ -61,8 +61,7 @@ public:
   const RootVariable &variableOf(NodeId node) const { return variables[node - snapshot.size()]; }
 
   llvm::ArrayRef<Edge> edgesOf(NodeId node) const {
-    return {edges.data() + (nodes[node].edgeCount ? nodes[node].firstEdge : 0),
-            nodes[node].edgeCount};
+    return {edges.data() + links[node].first, links[node].count};
   }
   size_t edgeCount() const { return edges.size(); }
   size_t indexOf(const Edge &edge) const { return &edge - edges.data(); }
@@ -73,12 +72,12 @@ public:
   const ObjectKind *countedKindAt(Address address) const;
   bool isCounted(NodeId node) const { return nodes[node].role == Role::Counted; }
   bool isDead(NodeId node) const { return nodes[node].role == Role::Dead; }
-  uint64_t strongCount(NodeId node) const { return nodes[node].strong; }
-  uint64_t bytesOf(NodeId node) const { return nodes[node].bytes; }
+  uint64_t strongCount(NodeId node) const { return counts[node]; }
+  uint64_t bytesOf(NodeId node) const { return nodes[node].bytesOrOwner; }
 
   /// The node that the piece is a part of, which may be itself.
   NodeId ownerOf(NodeId node) const {
-    return nodes[node].role == Role::Owned ? nodes[node].firstEdge : node;
+    return nodes[node].role == Role::Owned ? nodes[node].bytesOrOwner : node;
   }
   /// The variable or the owner of the allocation at `address`, or the piece that it lies in.
   NodeId holderOf(Address address) const;
@@ -98,15 +97,13 @@ public:
 
 private:
   class Builder;
+  class Recogniser;
 
   enum class Role : uint8_t { Untyped, Counted, Uncounted, Dead, Owned, Variable };
 
   struct Vertex {
-    /// For an owned piece, its owner.
-    uint32_t firstEdge = 0;
-    uint32_t edgeCount = 0;
-    uint32_t strong = 0;
-    uint32_t bytes = 0;
+    /// An owned piece has no bytes of its own.
+    uint32_t bytesOrOwner = 0;
     uint32_t kind : 24 = 0;
     Role role : 7 = Role::Untyped;
     bool isPartial : 1 = false;
@@ -114,11 +111,19 @@ private:
     uint32_t site = 0;
   };
 
+  struct EdgeRange {
+    uint32_t first = 0;
+    uint32_t count = 0;
+  };
+
   LargeVector<Vertex> nodes;
+  /// These three are filled only if edges are kept.
+  LargeVector<uint32_t> counts;
+  LargeVector<EdgeRange> links;
   LargeVector<Edge> edges;
   std::vector<const ObjectKind *> kinds{nullptr};
   /// For allocations whose type only a pointer to them gave.
-  std::deque<ObjectKind> pointedKinds;
+  std::unordered_map<const Type *, ObjectKind> pointedKinds;
   std::vector<RootVariable> variables;
   /// The variables in memory, by their end.
   std::map<Address, NodeId> variableEnds;

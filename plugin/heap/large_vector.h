@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <new>
+#include <thread>
 #include <vector>
 
 namespace closure::heap {
@@ -24,9 +25,26 @@ template <class Item> struct LargeAllocator {
 
   static void deallocate(Item *start, size_t count) { munmap(start, count * sizeof(Item)); }
 
+  /// A fresh mapping is zero already, so `resize` touches nothing. Items that start as zero must
+  /// therefore never be removed and added again.
+  static void construct(Item *) {}
+
   bool operator==(const LargeAllocator &) const = default;
 };
 
 template <class Item> using LargeVector = std::vector<Item, LargeAllocator<Item>>;
+
+/// Has the kernel clear the pages of a table on another core, just ahead of their first use.
+template <class Item> std::jthread prepare(LargeVector<Item> &table, size_t count) {
+  static constexpr size_t step = 2 << 20;
+  size_t size = count * sizeof(Item);
+  if (size < 2 * step)
+    return {};
+  return std::jthread(
+      [start = reinterpret_cast<char *>(table.data()), size](const std::stop_token &stop) {
+        for (size_t done = step; done < size && !stop.stop_requested(); done += step)
+          madvise(start + done, std::min(step, size - done), MADV_POPULATE_WRITE);
+      });
+}
 
 } // namespace closure::heap

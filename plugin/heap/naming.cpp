@@ -63,7 +63,7 @@ public:
     reach(slot, context, site, !site);
   }
 
-  bool owns(Address address) override {
+  bool owns(Address address, uint64_t /*size*/) override {
     NodeId piece = snapshot.nodeAt(address);
     if (piece == noNode || piece == node || graph.ownerOf(piece) != node ||
         !owned.insert(piece).second)

@@ -2,7 +2,8 @@
 
 namespace closure::heap {
 
-Accounts::Accounts(const Graph &graph) : graph(graph), outside(graph.size()), isHeld(graph.size()) {
+Accounts::Accounts(const Graph &graph)
+    : graph(graph), outside(graph.size()), byVariables(graph.size()), isHeld(graph.size()) {
   for (NodeId node = 0; node < graph.size(); ++node)
     outside[node] = graph.isCounted(node) ? graph.strongCount(node) : 0;
   for (NodeId node = 0; node < graph.size(); ++node) {

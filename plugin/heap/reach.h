@@ -16,13 +16,13 @@ public:
   uint32_t heldFromOutside(NodeId node) const { return outside[node]; }
   /// Those that no variable was found to hold either.
   uint32_t unexplained(NodeId node) const {
-    return outside[node] - std::min(outside[node], byVariables.lookup(node));
+    return outside[node] - std::min(outside[node], byVariables[node]);
   }
 
 private:
   const Graph &graph;
   LargeVector<uint32_t> outside;
-  llvm::DenseMap<NodeId, uint32_t> byVariables;
+  LargeVector<uint32_t> byVariables;
   std::vector<bool> isHeld;
 };
 

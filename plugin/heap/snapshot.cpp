@@ -1,11 +1,9 @@
 #include "heap/snapshot.h"
 
 #include "core/error.h"
-
-#include <llvm/Support/Threading.h>
+#include "heap/cores.h"
 
 #include <atomic>
-#include <thread>
 
 namespace closure::heap {
 
@@ -18,21 +16,16 @@ public:
 
   void run() {
     constexpr size_t blocksPerThread = 16;
-    constexpr size_t maxThreads = 16;
-    size_t threads = std::min({size_t{llvm::hardware_concurrency().compute_thread_count()},
-                               maxThreads, snapshot.blocks.size() / blocksPerThread});
-    {
-      std::vector<std::jthread> helpers;
-      for (size_t count = 1; count < threads && space.allowsThreads(); ++count)
-        helpers.emplace_back([this] { work(false); });
-      work(true);
-    }
+    onAllCores(space.allowsThreads() ? snapshot.blocks.size() / blocksPerThread : 1,
+               [this](bool isCaller) { work(isCaller); });
     if (failure)
       std::rethrow_exception(failure);
   }
 
 private:
   static constexpr size_t stopped = SIZE_MAX;
+  static constexpr size_t groupsPerBlock = blockSize / groupSize;
+  using Marks = std::array<uint64_t, groupsPerBlock>;
 
   void work(bool reportsProgress) {
     try {
@@ -66,8 +59,8 @@ private:
     size_t read = readBlock(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
                   pageSize * pageSize;
     std::span<const uint64_t> words(buffer.data(), read / wordSize);
-    Block &block = snapshot.blocks[index];
-    filter.mark(words, block.kept.bits.data());
+    Marks pointers;
+    filter.mark(words, pointers.data());
 
     for (size_t now = turn; now != index; now = turn) {
       if (now == stopped)
@@ -76,18 +69,19 @@ private:
     }
     if (index == region.firstBlock)
       walker.begin(region.mapping);
-    findPieces(block, range, words);
+    findPieces(index, range, words);
     size_t expected = index;
     turn.compare_exchange_strong(expected, index + 1);
     turn.notify_all();
 
-    keepWords(block, words);
+    keepWords(index, words, pointers);
   }
 
-  void findPieces(Block &block, AddressRange range, std::span<const uint64_t> words) {
+  void findPieces(size_t index, AddressRange range, std::span<const uint64_t> words) {
     const LargeVector<Piece> &pieces = snapshot.pieces;
-    block.firstNode =
+    size_t first =
         pieces.size() - (!pieces.empty() && pieces.back().start() == range.begin ? 1 : 0);
+    snapshot.blocks[index].firstNode = first;
     if (!words.empty())
       walker.walk(range.begin, words);
     if (words.size_bytes() < range.size())
@@ -95,26 +89,47 @@ private:
     if (pieces.size() > noNode / 2)
       fail("the heap has more than {0} allocations, which is more than can be followed",
            noNode / 2);
-    for (size_t node = block.firstNode; node < pieces.size(); ++node)
-      block.starts.set((pieces[node].start() - range.begin) / 16);
+    std::span<Group> groups = groupsOf(index);
+    for (const Piece &piece : std::span(pieces).subspan(first))
+      groups[(piece.start() - range.begin) / groupSize].starts |=
+          1U << (piece.start() % groupSize / 16);
   }
 
-  /// Counts and sizes are not pointers, and an object keeps them at its start.
-  void keepWords(Block &block, std::span<const uint64_t> words) {
-    auto keepStart = [&](size_t first, size_t count) {
-      for (size_t index = first; index < std::min(first + count, words.size()); ++index)
-        block.kept.bits[index / 64] |= static_cast<uint64_t>(words[index] != 0) << (index % 64);
-    };
-    keepStart(0, 1);
-    for (size_t group = 0; group < block.starts.bits.size(); ++group)
-      for (uint64_t bits = block.starts.bits[group]; bits != 0; bits &= bits - 1)
-        keepStart(2 * ((group * 64) + std::countr_zero(bits)), 3);
-    block.starts.count();
-    block.values = snapshot.keptWords.data() + nextWord.fetch_add(block.kept.count());
-    uint64_t *value = block.values;
-    for (size_t group = 0; group < words.size() / 64; ++group)
-      for (uint64_t bits = block.kept.bits[group]; bits != 0; bits &= bits - 1)
-        *value++ = words[(group * 64) + std::countr_zero(bits)];
+  /// Counts and sizes are not pointers, and an object keeps them in its first three words.
+  void keepWords(size_t index, std::span<const uint64_t> words, const Marks &pointers) {
+    std::span<Group> groups = groupsOf(index);
+    size_t kept = 0;
+    size_t starts = 0;
+    uint64_t carried = 1;
+    for (size_t number = 0; number < groups.size(); ++number) {
+      Group &group = groups[number];
+      uint64_t first = spreadBits(group.starts);
+      if (number < words.size() / 64)
+        group.kept = pointers[number] | first | first << 1 | first << 2 | carried;
+      carried = first >> 62;
+      group.keptBefore = kept;
+      group.startsBefore = starts;
+      kept += std::popcount(group.kept);
+      starts += std::popcount(group.starts);
+    }
+    uint64_t *value = snapshot.keptWords.data() + nextWord.fetch_add(kept);
+    snapshot.blocks[index].values = value;
+    for (size_t number = 0; number < groups.size(); ++number)
+      for (uint64_t bits = groups[number].kept; bits != 0; bits &= bits - 1)
+        *value++ = words[(number * 64) + std::countr_zero(bits)];
+  }
+
+  std::span<Group> groupsOf(size_t index) {
+    return std::span(snapshot.groups).subspan(index * groupsPerBlock, groupsPerBlock);
+  }
+
+  /// Moves bit n to bit 2n.
+  static uint64_t spreadBits(uint64_t bits) {
+    bits = (bits | bits << 16) & 0x0000'ffff'0000'ffff;
+    bits = (bits | bits << 8) & 0x00ff'00ff'00ff'00ff;
+    bits = (bits | bits << 4) & 0x0f0f'0f0f'0f0f'0f0f;
+    bits = (bits | bits << 2) & 0x3333'3333'3333'3333;
+    return (bits | bits << 1) & 0x5555'5555'5555'5555;
   }
 
   Snapshot &snapshot;
@@ -157,6 +172,7 @@ void Snapshot::chooseRegions(AddressSpace &space) {
     coverage.bytes += range.size();
   }
   blocks.resize(blockCount);
+  groups.resize(blockCount * (blockSize / groupSize));
   keptWords.reserve(coverage.bytes / wordSize);
 }
 
@@ -167,7 +183,6 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
   if (regions.empty())
     fail("LLDB lists no writable memory for this process, so its heap cannot be searched. Use a "
          "full core, or a live process");
-  recent = regions.data();
 
   std::vector<AddressRange> targets = images;
   for (const Region &region : regions)
@@ -181,6 +196,7 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
   ChunkWalker walker(pieces, coverage);
   Scan(*this, space, walker, PointerFilter(std::move(targets))).run();
   walker.begin({});
+  outside = std::move(walker.outsidePieces);
 
   for (NodeId node : cachedFreeChunks(*this, walker))
     pieces[node].markFree();
@@ -189,16 +205,18 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
         "no arena of glibc's allocator was found, so small allocations could not be seen");
 }
 
-bool Snapshot::findRegion(Address address) const {
+bool Snapshot::findRegion(Address address, Window &window) const {
   auto after = std::ranges::upper_bound(
       regions, address, {}, [](const Region &region) { return region.mapping.range.begin; });
   if (after == regions.begin() || !after[-1].mapping.range.contains(address))
     return false;
-  recent = &after[-1];
+  AddressRange range = after[-1].mapping.range;
+  window = {range.begin, range.size(), range.begin - (after[-1].firstBlock * blockSize),
+            after[-1].mapping.isImage};
   return true;
 }
 
-bool Snapshot::isInImage(Address address) const {
+bool Snapshot::findImage(Address address) const {
   auto after = std::ranges::upper_bound(images, address, {}, &AddressRange::begin);
   return after != images.begin() && after[-1].contains(address);
 }

@@ -5,37 +5,25 @@
 #include "heap/glibc.h"
 #include "heap/pointer_filter.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <bit>
 
 namespace closure::heap {
-
-/// A set of bits that also tells, in constant time, how many are set before any one of them.
-template <size_t Bits> struct RankedBits {
-  std::array<uint64_t, Bits / 64> bits{};
-  std::array<uint16_t, Bits / 64> before{};
-
-  bool has(size_t index) const { return bits[index / 64] >> (index % 64) & 1; }
-  void set(size_t index) { bits[index / 64] |= uint64_t{1} << (index % 64); }
-  size_t countBefore(size_t index) const {
-    return before[index / 64] +
-           std::popcount(bits[index / 64] & ((uint64_t{1} << (index % 64)) - 1));
-  }
-
-  /// Call when all bits are set. Returns their number.
-  size_t count() {
-    size_t total = 0;
-    for (size_t index = 0; index < bits.size(); ++index) {
-      before[index] = total;
-      total += std::popcount(bits[index]);
-    }
-    return total;
-  }
-};
 
 class Snapshot {
 public:
   /// Past this much writable memory in one mapping, the mapping is left out.
   static constexpr uint64_t maxMapping = uint64_t{128} << 30;
+
+  /// The region that was last asked about. Another thread must bring its own.
+  struct Window {
+    Address begin = 0;
+    uint64_t size = 0;
+    /// An address less this is its offset within all the blocks.
+    Address bias = 0;
+    bool isImage = false;
+  };
 
   explicit Snapshot(AddressSpace &space);
 
@@ -47,47 +35,67 @@ public:
     return {startOf(node), startOf(node + 1) - (useOf(node) == Use::Live ? wordSize : 0)};
   }
 
-  NodeId nodeAt(Address address) const {
-    auto [block, offset] = locate(address);
-    return block ? block->firstNode + block->starts.countBefore(offset / 16) +
-                       block->starts.has(offset / 16) - 1
-                 : noNode;
+  uint32_t sizeOf(NodeId node) const {
+    return std::min<uint64_t>(rangeOf(node).size(), UINT32_MAX);
+  }
+
+  /// The pieces that are not the allocator's, in order.
+  llvm::ArrayRef<NodeId> outsidePieces() const { return outside; }
+
+  [[gnu::always_inline]] NodeId nodeAt(Address address) const {
+    if (!choose(address, recent))
+      return noNode;
+    uint64_t offset = address - recent.bias;
+    const Group &group = groups[offset / groupSize];
+    return blocks[offset / blockSize].firstNode + group.startsBefore - 1 +
+           std::popcount(group.starts << (31 - (address % groupSize / 16)));
+  }
+
+  /// The piece that starts at `address`, if one does.
+  [[gnu::always_inline]] NodeId nodeStartingAt(Address address) const {
+    NodeId node = nodeAt(address);
+    return node != noNode && address % 16 == 0 &&
+                   groups[(address - recent.bias) / groupSize].starts >>
+                           (address % groupSize / 16) &
+                       1
+               ? node
+               : noNode;
+  }
+
+  KeptWords wordsAround(Address address) const { return wordsAround(address, recent); }
+  KeptWords wordsAround(Address address, Window &window) const {
+    Address start = address / groupSize * groupSize;
+    if (!choose(address, window))
+      return {start};
+    uint64_t offset = address - window.bias;
+    const Group &group = groups[offset / groupSize];
+    return {start, group.kept, blocks[offset / blockSize].values + group.keptBefore};
   }
 
   /// Zero for a word that was not kept.
-  uint64_t word(Address address) const {
-    auto [block, offset] = locate(address);
-    size_t index = offset / wordSize;
-    return block && address % wordSize == 0 && block->kept.has(index)
-               ? block->values[block->kept.countBefore(index)]
-               : 0;
-  }
+  uint64_t word(Address address) const { return wordsAround(address).at(address); }
 
   /// Calls `visit(slot, word)` for each word that was kept. The range must lie in one mapping.
   template <class Visit> void forEachWord(AddressRange range, Visit visit) const {
-    for (Address next = alignUp(range.begin, wordSize); next < range.end;) {
-      auto [block, offset] = locate(next);
-      if (!block)
-        return;
-      size_t index = offset / wordSize;
-      size_t rank = block->kept.countBefore(index);
-      for (uint64_t bits = block->kept.bits[index / 64] >> (index % 64); bits != 0;
-           bits &= bits - 1)
-        if (Address slot = next + (std::countr_zero(bits) * wordSize); slot < range.end)
-          visit(slot, block->values[rank++]);
-      next += (64 - (index % 64)) * wordSize;
-    }
+    for (Address next = range.begin; next < range.end; next = alignUp(next + 1, groupSize))
+      for (KeptWords words = wordsAround(next); words.mask != 0;
+           words.mask &= words.mask - 1, ++words.values)
+        if (Address slot = words.start + (std::countr_zero(words.mask) * wordSize);
+            range.contains(slot))
+          visit(slot, *words.values);
   }
 
   /// Numbers the scanned words, for a table with an entry for each.
   size_t wordCount() const { return blocks.size() * blockSize / wordSize; }
   std::optional<size_t> wordIndex(Address address) const {
-    if (!locate(address).first)
-      return std::nullopt;
-    return ((recent->firstBlock * blockSize) + address - recent->mapping.range.begin) / wordSize;
+    return choose(address, recent) ? std::optional((address - recent.bias) / wordSize)
+                                   : std::nullopt;
   }
 
-  bool isInImage(Address address) const;
+  bool isInImage(Address address) const { return isInImage(address, recent); }
+  bool isInImage(Address address, const Window &window) const {
+    return address - window.begin < window.size ? window.isImage : findImage(address);
+  }
   /// The thread whose stack this is in. That includes the part below its stack pointer.
   const ThreadState *threadAt(Address address) const;
 
@@ -97,9 +105,18 @@ private:
   /// Small enough to stay in a core's cache between being read and being searched.
   static constexpr uint64_t blockSize = 256 << 10;
 
+  static constexpr uint64_t groupSize = KeptWords::span;
+
+  /// A bit for each word that was kept, and for each 16 bytes at which a piece starts. With the
+  /// counts of those before it in its block, an address leads to its entry in constant time.
+  struct Group {
+    uint64_t kept;
+    uint32_t starts;
+    uint16_t keptBefore;
+    uint16_t startsBefore;
+  };
+
   struct Block {
-    RankedBits<blockSize / wordSize> kept;
-    RankedBits<blockSize / 16> starts;
     /// The kept words, in `keptWords`.
     uint64_t *values = nullptr;
     /// The first piece that starts in this block or after it.
@@ -113,23 +130,24 @@ private:
 
   class Scan;
 
-  std::pair<const Block *, uint64_t> locate(Address address) const {
-    if (!recent->mapping.range.contains(address) && !findRegion(address))
-      return {nullptr, 0};
-    uint64_t offset = address - recent->mapping.range.begin;
-    return {&blocks[recent->firstBlock + (offset / blockSize)], offset % blockSize};
+  /// Moves the window to the region of `address`. False if there is none.
+  bool choose(Address address, Window &window) const {
+    return address - window.begin < window.size || findRegion(address, window);
   }
 
-  bool findRegion(Address address) const;
+  bool findRegion(Address address, Window &window) const;
+  bool findImage(Address address) const;
   void chooseRegions(AddressSpace &space);
 
   std::vector<Region> regions;
-  mutable const Region *recent = nullptr;
-  LargeVector<Block> blocks;
+  mutable Window recent;
+  std::vector<Block> blocks;
+  LargeVector<Group> groups;
   /// Only its capacity is used: room for every word, of which the part that is filled takes memory.
   LargeVector<uint64_t> keptWords;
   /// The last one only marks the end of the one before it.
   LargeVector<Piece> pieces;
+  std::vector<NodeId> outside;
   std::vector<AddressRange> images;
   std::vector<std::pair<AddressRange, ThreadState>> stacks;
 };

@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace closure::heap {
 
 AddressRange Walker::allocationAt(Address address) {
@@ -23,6 +25,8 @@ void Walker::visit(const References &references, Address address) {
   ++depth;
   Position outer = position;
   for (const References::Entry &entry : references.entries) {
+    if (skipsStrong && entry.kind == References::Kind::Strong)
+      continue;
     position.label = mixLabel(outer.label, &entry);
     if (keepsTrail)
       position.trail = extendTrail({.name = &entry.name});
@@ -57,12 +61,28 @@ void Walker::visitElement(const References &references, Address address, uint64_
   visitAfter({.index = index}, references, address);
 }
 
+void Walker::visitElements(const References &each, Address first, uint64_t stride, uint64_t count) {
+  if (ignores(each))
+    return;
+  if (!keepsTrail && !each.isPartial && each.entries.size() == 1 &&
+      each.entries[0].kind == References::Kind::Strong) {
+    // An array of objects is the commonest of large values.
+    llvm::SaveAndRestore label(position.label, mixLabel(position.label, each.entries.data()));
+    for (Address slot = first + each.entries[0].offset; count-- > 0; slot += stride)
+      strong(slot, pointer(slot));
+    return;
+  }
+  for (uint64_t index = 0; index < count; ++index)
+    visitElement(each, first + (index * stride), index);
+}
+
 void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
                           const References &captures) {
   if (!isNewClosure(context))
     return;
   closureFound(site, slot, context, size);
-  visitAfter({.site = &site, .context = context}, captures, context);
+  if (!ignores(captures))
+    visitAfter({.site = &site, .context = context}, captures, context);
 }
 
 bool Walker::foreignClosure(Address slot) {

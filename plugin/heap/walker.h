@@ -11,11 +11,11 @@ public:
   Walker(const Snapshot &snapshot, std::vector<Language *> languages)
       : snapshot(snapshot), languages(std::move(languages)) {}
 
-  uint64_t word(Address slot) final { return snapshot.word(slot); }
   AddressRange allocationAt(Address address) final;
   Storage storage() final { return where; }
   void visit(const References &references, Address address) final;
   void visitElement(const References &references, Address address, uint64_t index) final;
+  void visitElements(const References &each, Address first, uint64_t stride, uint64_t count) final;
   void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
                     const References &captures) final;
   bool foreignClosure(Address slot) final;
@@ -41,6 +41,12 @@ protected:
   };
 
   void walk(const References &references, Address address, Storage storage);
+  bool ignores(const References &references) const {
+    return !references.isPartial &&
+           llvm::all_of(references.entries, [&](const References::Entry &entry) {
+             return skipsStrong && entry.kind == References::Kind::Strong;
+           });
+  }
   /// Looks for closures among words of no known type.
   void search(AddressRange range, Storage storage);
 
@@ -59,6 +65,8 @@ protected:
   std::vector<Language *> languages;
   Position position;
   bool keepsTrail = false;
+  /// Plain strong references tell nothing but edges.
+  bool skipsStrong = false;
   /// The current value was recognised among untyped words, and may be a stale copy.
   bool isGuessing = false;
   Address searchedSlot = 0;
@@ -72,6 +80,7 @@ private:
     Position position;
   };
 
+  KeptWords wordsAround(Address address) final { return snapshot.wordsAround(address); }
   void visitAfter(const Turn &turn, const References &references, Address address);
   void finishDeferred();
 

@@ -202,9 +202,7 @@ void listStorageReferences(const SwiftType &collection, References &references) 
       uint64_t count = tracer.word(storage + offsetof(ArrayStorage, count));
       if (count > tracer.allocationAt(storage).size() / stride)
         damaged(storage);
-      const References &each = element->references();
-      for (uint64_t index = 0; index < count; ++index)
-        tracer.visitElement(each, first + (index * stride), index);
+      tracer.visitElements(element->references(), first, stride, count);
     });
     return;
   }

@@ -10,12 +10,12 @@
 namespace closure::swift {
 namespace {
 
-std::optional<uint64_t> strongCountOf(Address object, Tracer &tracer) {
-  RefCountWord word{tracer.word(object + wordSize)};
+std::optional<uint64_t> strongCountOf(Address object, Words &words) {
+  RefCountWord word{words.word(object + wordSize)};
   if (word.hasSideTable()) {
-    if (tracer.word(word.sideTable()) != object)
+    if (words.word(word.sideTable()) != object)
       return std::nullopt;
-    word = {tracer.word(word.sideTable() + offsetof(SideTable, counts))};
+    word = {words.word(word.sideTable() + offsetof(SideTable, counts))};
   }
   if (word.isImmortal())
     return UINT32_MAX;
@@ -93,12 +93,17 @@ std::string adviceFor(const Code &code, const std::string &capture, std::optiona
   return format("do not capture `{0}`, but [weak] the object in it", capture);
 }
 
-const Site &siteOf(Runtime &runtime, const Code &code) {
-  return cached(runtime.sites, &code, [&] {
-    return Site{code.function, [&code](const std::string &capture, std::optional<Mode> mode) {
-                  return adviceFor(code, capture, mode);
-                }};
-  });
+/// Null for a thunk.
+const Site *siteAt(Runtime &runtime, Address function) {
+  return cached(runtime.sites, function,
+                [&]() -> std::unique_ptr<Site> {
+                  const Code &code = codeAt(runtime, function);
+                  if (code.isThunk)
+                    return nullptr;
+                  return std::make_unique<Site>(
+                      Site{code.function, std::bind_front(adviceFor, std::cref(code))});
+                })
+      .get();
 }
 
 bool startsLongChain(Runtime &runtime, Address slot, Tracer &tracer) {
@@ -169,9 +174,9 @@ void traceFunction(Runtime &runtime, Address slot, Tracer &tracer) {
   Address context = tracer.pointer(slot + wordSize);
   if (function < leastValidPointer || context == 0)
     return;
-  const Code &code = codeAt(runtime, function);
-  tracer.sharedClosure(code.isThunk ? nullptr : &siteOf(runtime, code), slot, context);
-  if (code.isThunk && tracer.isChecking() && startsLongChain(runtime, slot, tracer))
+  const Site *site = siteAt(runtime, function);
+  tracer.sharedClosure(site, slot, context);
+  if (!site && tracer.isChecking() && startsLongChain(runtime, slot, tracer))
     tracer.suspectClosure(slot);
 }
 

@@ -176,6 +176,8 @@ public:
                                         : std::nullopt;
   }
 
+  bool makesTypesAtRunTime() override { return usesSwift(); }
+
   void prepareForHeap() override {
     if (usesSwift())
       runtime();

@@ -46,7 +46,7 @@ public:
   /// For the heap commands. A kind is found by its metadata, then by its generic arguments.
   std::map<std::vector<Address>, ObjectKind> objectKinds;
   std::unordered_map<Address, CaptureDescriptor> captureDescriptors;
-  std::unordered_map<const Code *, Site> sites;
+  WordMap<std::unique_ptr<Site>> sites;
   std::map<std::pair<Address, const ObjectKind *>, bool> plausibleClosures;
 
 private:

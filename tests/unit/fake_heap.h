@@ -19,8 +19,8 @@ public:
     arena.put(object(objects) - wordSize, {(arena.bytes.size() - (objects * chunkSize)) | 1});
     kind = {.type = "Object",
             .size = chunkSize - wordSize,
-            .strongCount = [](Address address, Tracer &tracer) {
-              return tracer.word(address + wordSize);
+            .strongCount = [](Address address, Words &words) {
+              return words.word(address + wordSize);
             }};
     for (uint64_t slot = 0; slot < slots; ++slot)
       kind.references.entries.push_back({(2 + slot) * wordSize, References::Kind::Custom,
