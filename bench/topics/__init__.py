@@ -16,6 +16,7 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "running": running.rows,
     "scale": scale.rows,
     "heap": heap.rows,
+    "mixed": heap.mixed_rows,
     "size": size.rows,
     "cxx": cxx.rows,
 }

@@ -8,6 +8,7 @@ from ..harness import Harness, Session, Step, run, stop_in
 from ..table import Row
 
 MILLION = 1_000_000
+CLOSURES_PER_OWNER = {"heap": 1, "mixed": 4}
 
 
 def _leak_sanitizer(harness: Harness, program: Path) -> float:
@@ -20,15 +21,16 @@ def _leak_sanitizer(harness: Harness, program: Path) -> float:
 
 
 def _steps(harness: Harness, program: Path, source: str, count: int) -> list[Step]:
-    kept = count - count // 10
+    owners = count // CLOSURES_PER_OWNER[Path(source).stem]
+    last = owners - (owners // 10) - 1
     return [
         harness.load,
         Step(f"settings set target.env-vars COUNT={count}"),
         *stop_in(program, source),
         Step("@peak bytes", f"before {count}"),
-        Step("closure list", f"list {count}", str(count)),
-        Step("closure cycles", f"cycles {count}", f"{count // 10} leaked"),
-        Step(f"closure why open[{kept - 1}]", f"why {count}", f"[{kept - 1}]"),
+        Step("closure list", f"list {count}", str(owners)),
+        Step("closure cycles", f"cycles {count}", f"{owners // 10} leaked"),
+        Step(f"closure why open[{last}]", f"why {count}", "global open"),
         Step("closure check", f"check {count}", "No dead captures"),
         Step("@peak bytes", f"after {count}"),
         Step("@bare read", f"read {count}", repeat=3),
@@ -36,12 +38,13 @@ def _steps(harness: Harness, program: Path, source: str, count: int) -> list[Ste
     ]
 
 
-def rows(harness: Harness) -> Iterator[Row]:
+def _rows(harness: Harness, name: str) -> Iterator[Row]:
     programs = {
-        "Swift": (harness.swift("heap"), "heap.swift"),
-        "C++": (harness.compile("heap.cpp", "heap_cxx", "g++", "-g", "-O1"), "heap.cpp"),
+        "Swift": (harness.swift(name), f"{name}.swift"),
+        "C++": (harness.compile(f"{name}.cpp", f"{name}_cxx", "g++", "-g", "-O1"), f"{name}.cpp"),
     }
     for language, (program, source) in programs.items():
+        subject = language if name == "heap" else f"{name} {language}"
         counts = MILLION, MILLION // 10
         sessions = (_steps(harness, program, source, count) for count in counts)
         time = harness.measure(*(Session(harness.stock_lldb, steps) for steps in sessions))
@@ -52,10 +55,18 @@ def rows(harness: Harness) -> Iterator[Row]:
             ("why", sanitizer, 0.5),
             ("check", sanitizer, None),
         ]:
-            what = f"{command}, 1M {language} closures"
+            what = f"{command}, 1M {subject} closures"
             yield Row(what, "stock", time[f"{command} {MILLION}"], against, baseline, goal)
         many, few = (time[f"cycles {count}"] for count in counts)
-        yield Row(f"cycles, 1M {language} closures", "stock", many, "100,000", few, 12)
+        yield Row(f"cycles, 1M {subject} closures", "stock", many, "100,000", few, 12)
         extra = time[f"after {MILLION}"] - time[f"before {MILLION}"]
         heap = time[f"bytes {MILLION}"]
-        yield Row(f"extra memory, {language}", "stock", extra, "the heap", heap, 0.5, unit="MB")
+        yield Row(f"extra memory, {subject}", "stock", extra, "the heap", heap, 0.5, unit="MB")
+
+
+def rows(harness: Harness) -> Iterator[Row]:
+    return _rows(harness, "heap")
+
+
+def mixed_rows(harness: Harness) -> Iterator[Row]:
+    return _rows(harness, "mixed")
