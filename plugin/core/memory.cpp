@@ -38,14 +38,14 @@ size_t PageCache::readSome(Address address, std::span<uint8_t> buffer) {
   size_t done = 0;
   while (done < buffer.size() && address + done >= std::max(address, leastValidPointer)) {
     size_t offset = (address + done) % pageSize;
-    const Page &page = pageAt(address + done - offset);
+    std::span<const uint8_t> page = pageAt(address + done - offset);
     // A minidump keeps a stack from just below its pointer, so the start of that page is missing.
-    if (page.readable == 0 && source.isOnStack(address + done))
+    if (page.empty() && source.isOnStack(address + done))
       return done + source.readSome(address + done, buffer.subspan(done));
-    if (offset >= page.readable)
+    if (offset >= page.size())
       break;
-    size_t count = std::min(buffer.size() - done, page.readable - offset);
-    std::memcpy(buffer.data() + done, page.bytes.data() + offset, count);
+    size_t count = std::min(buffer.size() - done, page.size() - offset);
+    std::memcpy(buffer.data() + done, page.data() + offset, count);
     done += count;
   }
   return done;
@@ -53,23 +53,36 @@ size_t PageCache::readSome(Address address, std::span<uint8_t> buffer) {
 
 void PageCache::forget() {
   pages.clear();
-  last = nullptr;
+  filled = 0;
+  nextInOrder = 0;
 }
 
-const PageCache::Page &PageCache::pageAt(Address start) {
-  if (last && lastStart == start)
-    return *last;
+std::span<const uint8_t> PageCache::pageAt(Address start) {
   auto found = pages.find(start);
-  if (found == pages.end()) {
-    if (pages.size() == maxPages)
-      forget();
-    auto page = std::make_unique_for_overwrite<Page>();
-    page->readable = source.readSome(start, page->bytes);
-    found = pages.emplace(start, std::move(page)).first;
-  }
-  lastStart = start;
-  last = found->second.get();
-  return *last;
+  if (found != pages.end())
+    return found->second;
+  readRun(start);
+  return pages[start];
+}
+
+void PageCache::readRun(Address start) {
+  size_t before = start == nextInOrder ? readInOrder : 0;
+  size_t size = std::clamp<size_t>(before / 2, 1, longestRun) * pageSize;
+  if (filled + size > maxPages * pageSize)
+    forget();
+  std::span<uint8_t> run(&room[filled], size);
+  size_t readable = source.readSome(start, run);
+  // Some sources give nothing of a read that they cannot finish.
+  if (readable == 0 && size > pageSize)
+    readable = source.readSome(start, run.first(pageSize));
+  size_t done = 0;
+  do {
+    pages[start + done] = run.subspan(done, std::min(pageSize, readable - done));
+    done += pageSize;
+  } while (done + pageSize <= readable);
+  filled += done;
+  nextInOrder = start + done;
+  readInOrder = before + (done / pageSize);
 }
 
 } // namespace closure

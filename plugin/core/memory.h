@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/address.h"
+#include "core/cached.h"
 
 #include <array>
 #include <memory>
@@ -66,17 +67,20 @@ public:
   void forget();
 
 private:
-  struct Page {
-    size_t readable;
-    std::array<uint8_t, pageSize> bytes;
-  };
+  /// A reader that goes on from page to page is given ever more at once, up to this many.
+  static constexpr size_t longestRun = 32;
 
-  const Page &pageAt(Address start);
+  std::span<const uint8_t> pageAt(Address start);
+  void readRun(Address start);
 
   Memory &source;
-  std::unordered_map<Address, std::unique_ptr<Page>> pages;
-  Address lastStart = 0;
-  const Page *last = nullptr;
+  /// Room for `maxPages`, of which only the part that is filled takes memory.
+  std::unique_ptr<uint8_t[]> room = std::make_unique_for_overwrite<uint8_t[]>(maxPages * pageSize);
+  size_t filled = 0;
+  /// The readable part of each.
+  WordMap<std::span<const uint8_t>> pages;
+  Address nextInOrder = 0;
+  size_t readInOrder = 0;
 };
 
 } // namespace closure

@@ -144,6 +144,9 @@ public:
   /// Traces a value within this one or within what it owns. Any depth is safe.
   virtual void visit(const References &references, Address address) = 0;
   virtual void visitElement(const References &references, Address address, uint64_t index) = 0;
+  /// The same for a map's value, which is named by the key at `key`.
+  virtual void visitMapped(const References &references, Address address, const Type &keyType,
+                           Address key) = 0;
   virtual void visitElements(const References &each, Address first, uint64_t stride,
                              uint64_t count) = 0;
 

@@ -72,8 +72,7 @@ Slot entrySlot(uint64_t index, Slot key, Slot value) {
   return {.name = elementName(index),
           .open = [key = std::move(key), value = std::move(value)](Reader &) {
             Node node;
-            node.value.type =
-                format("(key: {0}, value: {1})", key.type->name(), value.type->name());
+            node.value.type = "(key: " + key.type->name() + ", value: " + value.type->name() + ")";
             node.setChildren(Shape::Entry, {key, value});
             return node;
           }};

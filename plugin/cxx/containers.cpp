@@ -91,11 +91,11 @@ Elements dequeElements(const ContainerLayout &layout, uint64_t stride, const Pla
           }};
 }
 
-/// Visits the nodes of a list, a hash table or a tree in order, and remembers them.
+/// Remembers the nodes that it has passed, and refuses to pass one twice.
 class NodeWalk {
 public:
   NodeWalk(const ContainerLayout &layout, Address first, Memory &memory)
-      : layout(layout), memory(memory), upcoming(first) {}
+      : cursor(layout, first), memory(memory) {}
 
   /// Zero past the last one.
   Address at(uint64_t index) {
@@ -103,7 +103,9 @@ public:
       if (isDamaged)
         damaged("container");
       isDamaged = true;
-      Address node = layout.structure == Tree ? nextInTree() : nextInChain();
+      Address node = cursor.next([&](Address link) { return memory.word(link); });
+      if (node % wordSize != 0 || (node != 0 && !seen.insert(node).second))
+        damaged("container");
       isDamaged = false;
       if (node == 0)
         return 0;
@@ -113,35 +115,10 @@ public:
   }
 
 private:
-  Address enter(Address node) {
-    if (node % wordSize != 0 || !seen.insert(node).second)
-      damaged("container");
-    return node;
-  }
-
-  Address nextInChain() {
-    return upcoming ? std::exchange(upcoming, memory.word(enter(upcoming) + layout.next)) : 0;
-  }
-
-  Address nextInTree() {
-    constexpr size_t maxHeight = 128;
-    for (; upcoming; upcoming = memory.word(upcoming + layout.next)) {
-      if (ancestors.size() == maxHeight)
-        damaged("container");
-      ancestors.push_back(enter(upcoming));
-    }
-    if (ancestors.empty())
-      return 0;
-    upcoming = memory.word(ancestors.back() + layout.next + wordSize);
-    return ancestors.pop_back_val();
-  }
-
-  const ContainerLayout &layout;
+  NodeCursor cursor;
   Memory &memory;
-  Address upcoming;
   bool isDamaged = false;
   std::vector<Address> nodes;
-  llvm::SmallVector<Address> ancestors;
   std::unordered_set<Address> seen;
 };
 
@@ -185,6 +162,21 @@ Node bitsNode(const ContainerLayout &layout, const CxxType &type, const Place &p
 }
 
 } // namespace
+
+Address NodeCursor::next(llvm::function_ref<Address(Address)> linkAt) {
+  if (layout.structure == Chain)
+    return upcoming ? std::exchange(upcoming, linkAt(upcoming + layout.next)) : 0;
+  constexpr size_t maxHeight = 128;
+  for (; upcoming; upcoming = linkAt(upcoming + layout.next)) {
+    if (ancestors.size() == maxHeight)
+      damaged("container");
+    ancestors.push_back(upcoming);
+  }
+  if (ancestors.empty())
+    return 0;
+  upcoming = linkAt(ancestors.back() + layout.next + wordSize);
+  return ancestors.pop_back_val();
+}
 
 const ContainerLayout *containerLayoutOf(const CxxType &type) {
   std::string name = type.templateName();

@@ -47,6 +47,21 @@ struct ElementLayout {
 
 ElementLayout elementLayoutOf(const CxxType &container);
 
+/// Goes through the nodes of a list, a hash table or a tree in order. Damaged links may lead round
+/// and round, so the caller bounds the walk.
+class NodeCursor {
+public:
+  NodeCursor(const ContainerLayout &layout, Address first) : layout(layout), upcoming(first) {}
+
+  /// Zero past the last one. A circular list goes on to its own header.
+  Address next(llvm::function_ref<Address(Address)> linkAt);
+
+private:
+  const ContainerLayout &layout;
+  Address upcoming;
+  llvm::SmallVector<Address> ancestors;
+};
+
 struct Elements {
   uint64_t count = 0;
   /// Where an element is. It walks no further than that, and throws if the links are damaged.

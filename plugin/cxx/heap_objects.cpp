@@ -57,8 +57,7 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
   Plan plan{.isInline = held->storage == Storage::Inline, .target = held->target};
   if (!held->callable)
     return plan;
-  plan.type = held->target->callable;
-  plan.size = plan.type->extent().size;
+  plan.hold(*held->target->callable);
   plan.offset =
       row.route == Route::Object ? *held->callable->address() - held->indirect : row.storage;
   if (plan.type->kind == Kind::Lambda)
@@ -68,7 +67,7 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
 
 void traceCallable(const Plan &plan, Address slot, Address context, Tracer &tracer) {
   const CxxType &type = *plan.type;
-  if (!plan.callable && !wrappersOf(type).empty())
+  if (plan.isWrapper)
     return tracer.visit(type.references(), context);
   uint64_t first = plan.callable ? 0 : tracer.word(context);
   const Callable &callable =
@@ -116,8 +115,10 @@ std::optional<ObjectKind> readKind(Runtime &runtime, Address address, Address vt
       continue;
     ObjectKind kind{.type = row.name, .size = held->target->owner->extent().size};
     kind.references.addCustom(
-        [plan = Plan{held->target->callable}, offset = *held->callable->address() - address](
-            Address object, Tracer &tracer) { traceCallable(plan, 0, object + offset, tracer); });
+        [plan = Plan().hold(*held->target->callable),
+         offset = *held->callable->address() - address](Address object, Tracer &tracer) {
+          traceCallable(plan, 0, object + offset, tracer);
+        });
     return kind;
   }
   TypeRef type = classOfVtable(runtime, vtable);
@@ -149,6 +150,13 @@ llvm::SmallVector<const Wrapper *, 1> rowsFor(Program &program, Address word) {
 }
 
 } // namespace
+
+HeapKnowledge::Plan &HeapKnowledge::Plan::hold(const CxxType &held) {
+  type = &held;
+  size = held.extent().size;
+  isWrapper = !wrappersOf(held).empty();
+  return *this;
+}
 
 bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer,
                   bool isTyped) {

@@ -32,6 +32,10 @@ struct HeapKnowledge {
     /// Set for a lambda. A bind expression's target is one of its values, and so varies.
     const Callable *callable = nullptr;
     const Target *target = nullptr;
+    /// The callable is another wrapper.
+    bool isWrapper = false;
+
+    Plan &hold(const CxxType &held);
   };
 
   using Thunks = std::tuple<const Wrapper *, uint64_t, uint64_t>;

@@ -54,6 +54,41 @@ void listVector(const ContainerLayout &layout, const CxxType &element, Reference
       });
 }
 
+using VisitElement = llvm::function_ref<void(Address, uint64_t index)>;
+
+void traceDeque(const Elements &elements, Tracer &tracer, VisitElement visit) {
+  AddressRange owned;
+  for (uint64_t index = 0; index < elements.count; ++index) {
+    Address address = elements.at(index);
+    if (!owned.contains(address)) {
+      if (!tracer.owns(address))
+        return;
+      owned = tracer.allocationAt(address);
+    }
+    visit(address, index);
+  }
+}
+
+void traceNodes(const ContainerLayout &layout, Address container, uint64_t offset, Tracer &tracer,
+                VisitElement visit) {
+  NodeCursor cursor(layout, tracer.word(container + layout.first));
+  // A pool may put many nodes in one allocation, but no more than fit.
+  AddressRange owned;
+  uint64_t room = 0;
+  for (uint64_t index = 0;; ++index) {
+    Address node = cursor.next([&](Address link) { return tracer.word(link); });
+    if (node == 0 || node == container)
+      return;
+    if (!owned.contains(node) || room-- == 0) {
+      if (!tracer.owns(node, offset))
+        return;
+      owned = tracer.allocationAt(node);
+      room = owned.size() / offset;
+    }
+    visit(node + offset, index);
+  }
+}
+
 void listContainer(const ContainerLayout &layout, const CxxType &type, References &references) {
   if (layout.structure == Structure::Bits)
     return;
@@ -64,24 +99,21 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
     return;
   // The element's type may be the one that is being compiled, so it is looked into only when
   // tracing.
-  auto each = std::make_shared<std::optional<References>>();
-  references.addCustom([&layout, &type, element, each](Address container, Tracer &tracer) {
-    if (!*each) {
-      each->emplace().include(element.value->references(), element.valueOffset,
-                              element.key ? "value" : "");
+  auto keys = std::make_shared<std::optional<References>>();
+  references.addCustom([&layout, &type, element, keys](Address container, Tracer &tracer) {
+    if (element.key && !*keys)
+      keys->emplace().include(element.key->references(), 0, "key");
+    auto visit = [&, &values = element.value->references()](Address address, uint64_t index) {
+      tracer.visitElement(element.key ? **keys : values, address, index);
       if (element.key)
-        (*each)->include(element.key->references(), 0, "key");
-    }
-    Elements elements =
-        elementsOf(layout, element.extent, Place::at(container), type.runtime.memory);
-    AddressRange owned;
-    for (uint64_t index = 0; index < elements.count; ++index) {
-      Address address = elements.at(index);
-      if (!owned.contains(address) && !tracer.owns(address))
-        return;
-      owned = tracer.allocationAt(address);
-      tracer.visitElement(**each, address, index);
-    }
+        tracer.visitMapped(values, address + element.valueOffset, *element.key, address);
+    };
+    if (layout.structure == Structure::Deque)
+      traceDeque(elementsOf(layout, element.extent, Place::at(container), type.runtime.memory),
+                 tracer, visit);
+    else
+      traceNodes(layout, container, alignUp(layout.nodeHeader, element.extent.alignment), tracer,
+                 visit);
   });
 }
 

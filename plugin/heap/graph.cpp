@@ -13,7 +13,8 @@ public:
   Builder(Graph &graph, const GraphOptions &options)
       : Walker(graph.snapshot, graph.space.languages()), graph(graph), nodes(graph.nodes),
         options(options), recogniser(graph, *this, options.keepsEdges) {
-    skipsStrong = !options.keepsEdges;
+    if (!options.keepsEdges)
+      onlyStrongTo = 0;
   }
 
   void build() {
@@ -176,6 +177,8 @@ private:
     const ObjectKind &kind = *graph.kindOf(node);
     Address address = snapshot.startOf(node);
     current = node;
+    if (kind.describeAsRoot)
+      graph.selfRooted.push_back(node);
     if (kind.site) {
       closureFound(*kind.site, 0, address, graph.bytesOf(node));
       position.context = address;
@@ -317,6 +320,8 @@ private:
         holder == current && allocationAt(address).size() == 0 ? current : snapshot.nodeAt(address);
     if (piece == noNode)
       return;
+    if (nodes[piece].role == Role::Owned && !nodes[piece].isPartial)
+      graph.partlyTypedParts.push_back(piece);
     nodes[piece].isPartial = true;
     if (piece < snapshot.size())
       recogniser.mayBeUntyped.set(piece);

@@ -63,6 +63,16 @@ public:
   llvm::ArrayRef<Edge> edgesOf(NodeId node) const {
     return {edges.data() + links[node].first, links[node].count};
   }
+  /// For a search that knows which nodes it will take next. Their order is often no order in
+  /// memory.
+  void prefetch(llvm::ArrayRef<NodeId> upcoming) const {
+    constexpr size_t ahead = 8;
+    if (upcoming.size() <= 2 * ahead)
+      return;
+    __builtin_prefetch(&links[upcoming[2 * ahead]]);
+    __builtin_prefetch(&nodes[upcoming[2 * ahead]]);
+    __builtin_prefetch(edgesOf(upcoming[ahead]).data());
+  }
   size_t edgeCount() const { return edges.size(); }
   size_t indexOf(const Edge &edge) const { return &edge - edges.data(); }
 
@@ -91,6 +101,10 @@ public:
 
   AddressSpace &space;
   Snapshot snapshot;
+  /// Owned pieces that have untyped words.
+  std::vector<NodeId> partlyTypedParts;
+  /// Objects that live on by themselves, as suspended tasks do.
+  std::vector<NodeId> selfRooted;
   /// Closure values that may have a dead capture, and the captures of others that may.
   std::set<Address> suspectSlots;
   llvm::DenseSet<Address> suspectContexts;

@@ -1,6 +1,7 @@
 #include "heap/naming.h"
 
 #include "core/error.h"
+#include "core/tree.h"
 #include "heap/walker.h"
 
 namespace closure::heap {
@@ -29,6 +30,7 @@ public:
   std::optional<Hop> find(const Edge *edge, Address part) {
     wantedEdge = edge;
     wantedPart = part;
+    onlyStrongTo = edge ? snapshot.startOf(edge->target) : 0;
     try {
       if (graph.isVariable(node))
         walk(graph.variableOf(node).slot.type->references(), start(), graph.storageAt(start()));
@@ -110,6 +112,17 @@ private:
     finish(slot);
   }
 
+  std::string nameOf(const Turn &turn) const {
+    if (turn.keyType) {
+      Reader reader(graph.space.memory(), {.depth = 1});
+      return "[" +
+             decode({.type = turn.keyType, .place = Place::at(turn.address)}, reader).summary + "]";
+    }
+    if (turn.index)
+      return elementName(*turn.index);
+    return turn.name ? *turn.name : "";
+  }
+
   [[noreturn]] void finish(Address slot) {
     constexpr size_t maxTurns = 200;
     std::vector<const Turn *> turns;
@@ -124,14 +137,12 @@ private:
     for (size_t count = turns.size(); count-- > 0;) {
       const Turn &turn = *turns[count];
       Step &step = found.steps.back();
-      std::string name = turn.index ? elementName(*turn.index) : "";
-      if (turn.name)
-        name = *turn.name;
+      std::string name = nameOf(turn);
       if (count >= maxTurns && turns.size() - count > maxTurns) {
         step.omitted += !name.empty();
       } else if (turn.site) {
         site = turn.site;
-        found.steps.push_back({.from = turn.context, .function = site->function});
+        found.steps.push_back({.from = turn.address, .function = site->function});
       } else if (!name.empty()) {
         step.via = step.via.empty() ? name : childPath(step.via, name);
       }

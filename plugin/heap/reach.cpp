@@ -3,59 +3,50 @@
 namespace closure::heap {
 
 Accounts::Accounts(const Graph &graph)
-    : graph(graph), outside(graph.size()), byVariables(graph.size()), isHeld(graph.size()) {
-  for (NodeId node = 0; node < graph.size(); ++node)
-    outside[node] = graph.isCounted(node) ? graph.strongCount(node) : 0;
+    : graph(graph), byObjects(graph.size()), byVariables(graph.size()), isHeld(graph.size()) {
   for (NodeId node = 0; node < graph.size(); ++node) {
-    for (const Edge &edge : graph.edgesOf(node)) {
-      if (edge.isGuess)
-        continue;
-      if (graph.isVariable(node))
-        ++byVariables[edge.target];
-      else
-        outside[edge.target] -= outside[edge.target] > 0;
-    }
+    uint32_t *held = graph.isVariable(node) ? byVariables.data() : byObjects.data();
+    for (const Edge &edge : graph.edgesOf(node))
+      held[edge.target] += !edge.isGuess;
   }
-  LargeVector<NodeId> pending;
-  pending.reserve(graph.size());
-  for (NodeId seed = 0; seed < graph.size(); ++seed) {
-    // Nothing tells whether an object without a count is held, so it is taken to be.
-    if (isHeld[seed] || (graph.isCounted(seed) && outside[seed] == 0))
-      continue;
-    isHeld[seed] = true;
-    for (pending.push_back(seed); !pending.empty();) {
-      NodeId node = pending.back();
-      pending.pop_back();
-      for (const Edge &edge : graph.edgesOf(node)) {
-        if (!edge.isGuess && !isHeld[edge.target]) {
-          isHeld[edge.target] = true;
-          pending.push_back(edge.target);
-        }
-      }
-    }
+  LargeVector<NodeId> queue(graph.size());
+  size_t queued = 0;
+  auto hold = [&](NodeId node) {
+    isHeld[node] = true;
+    queue[queued] = node;
+    queued += !graph.edgesOf(node).empty();
+  };
+  // Nothing tells whether an object without a count is held, so it is taken to be.
+  for (NodeId node = 0; node < graph.size(); ++node)
+    if (!graph.isCounted(node) || heldFromOutside(node) > 0)
+      hold(node);
+  for (size_t next = 0; next < queued; ++next) {
+    graph.prefetch({&queue[next], queued - next});
+    for (const Edge &edge : graph.edgesOf(queue[next]))
+      if (!edge.isGuess && !isHeld[edge.target])
+        hold(edge.target);
   }
 }
 
 Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t wanted)
-    : graph(graph), accounts(accounts), goal(goal), wanted(wanted), parents(graph.size(), noNode) {
+    : graph(graph), accounts(accounts), goal(goal), wanted(wanted), parents(graph.size()) {
   const Snapshot &snapshot = graph.snapshot;
   queue.reserve(graph.size());
+  for (NodeId piece : graph.partlyTypedParts)
+    partlyTyped[graph.ownerOf(piece)].push_back(piece);
   for (NodeId node = snapshot.size(); node < graph.size(); ++node)
     start(node);
   spread(false);
   if (isDone())
     return;
 
-  size_t certain = queue.size();
-  for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
-    if (graph.ownerOf(piece) != piece && graph.hasUntypedWords(piece))
-      partlyTyped.emplace(graph.ownerOf(piece), piece);
-    if (graph.isCounted(piece) && graph.kindOf(piece)->describeAsRoot && piece != goal)
-      start(piece);
-  }
   // Tasks come first: a path from one says more than the runtime's own path to it.
-  std::rotate(queue.begin(), queue.begin() + static_cast<ptrdiff_t>(certain), queue.end());
+  queue.clear();
   next = 0;
+  for (NodeId piece : graph.selfRooted)
+    if (piece != goal)
+      start(piece);
+  llvm::append_range(queue, guessers);
   spread(true);
   startFromOutside(true);
   registers = isDone() ? std::vector<RootRegister>() : graph.space.registers();
@@ -67,15 +58,14 @@ Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t w
 }
 
 void Reach::start(NodeId node) {
-  parents[node] = node;
+  parents[node] = node + 1;
   queue.push_back(node);
 }
 
 void Reach::startFromOutside(bool inFilesAndStacks) {
   const Snapshot &snapshot = graph.snapshot;
-  for (NodeId piece = 0; piece < snapshot.size() && !isDone(); ++piece)
+  for (NodeId piece : snapshot.outsidePieces())
     if (Address address = snapshot.startOf(piece);
-        snapshot.useOf(piece) == Use::Outside &&
         (snapshot.isInImage(address) || snapshot.threadAt(address)) == inFilesAndStacks)
       start(piece);
   spread(true);
@@ -87,7 +77,7 @@ void Reach::follow(NodeId from, NodeId to, bool isGuess) {
     return;
   if (to != goal) {
     if (!reaches(to)) {
-      parents[to] = from;
+      parents[to] = from + 1;
       queue.push_back(to);
     }
   } else if (!isDone() && !llvm::is_contained(arrivals, from)) {
@@ -101,12 +91,18 @@ void Reach::spread(bool guesses) {
   for (; next < queue.size() && !isDone(); ++next) {
     if (next % progressInterval == 0)
       graph.space.progress("Searching from the roots", next, graph.size());
+    graph.prefetch(llvm::ArrayRef(queue).drop_front(next));
     NodeId node = queue[next];
-    for (const Edge &edge : graph.edgesOf(node))
+    bool hasGuesses = mayGuess(node);
+    for (const Edge &edge : graph.edgesOf(node)) {
       if (guesses || !edge.isGuess)
         follow(node, graph.ownerOf(edge.target), edge.isGuess);
-    if (guesses)
+      hasGuesses |= edge.isGuess;
+    }
+    if (hasGuesses && guesses)
       forEachGuess(node, [&](Address, NodeId target) { follow(node, target, true); });
+    else if (hasGuesses)
+      guessers.push_back(node);
   }
 }
 
@@ -121,6 +117,10 @@ NodeId Reach::guessedTarget(uint64_t word) const {
   return graph.ownerOf(piece);
 }
 
+bool Reach::mayGuess(NodeId node) const {
+  return graph.hasUntypedWords(node) || partlyTyped.contains(node);
+}
+
 void Reach::forEachGuess(NodeId node, llvm::function_ref<void(Address, NodeId)> visit) const {
   auto search = [&](NodeId piece) {
     if (graph.isVariable(piece) || !graph.hasUntypedWords(piece))
@@ -132,8 +132,8 @@ void Reach::forEachGuess(NodeId node, llvm::function_ref<void(Address, NodeId)> 
       });
   };
   search(node);
-  for (auto [owner, piece] : llvm::make_range(partlyTyped.equal_range(node)))
-    search(piece);
+  if (auto parts = partlyTyped.find(node); parts != partlyTyped.end())
+    llvm::for_each(parts->second, search);
 }
 
 Link Reach::linkBetween(NodeId from, NodeId to) const {
@@ -153,9 +153,9 @@ std::vector<Reach::Way> Reach::ways() const {
   for (NodeId holder : arrivals) {
     Way &way = result.emplace_back();
     NodeId node = holder;
-    for (NodeId to = goal; !isRegister(node); to = std::exchange(node, parents[node])) {
+    for (NodeId to = goal; !isRegister(node); to = std::exchange(node, parents[node] - 1)) {
       way.links.push_back(linkBetween(node, to));
-      if (parents[node] == node)
+      if (parents[node] - 1 == node)
         break;
     }
     std::ranges::reverse(way.links);

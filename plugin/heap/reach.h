@@ -13,17 +13,20 @@ public:
 
   bool isLeaked(NodeId node) const { return graph.isCounted(node) && !isHeld[node]; }
   /// The strong references that no object was found to hold.
-  uint32_t heldFromOutside(NodeId node) const { return outside[node]; }
+  uint32_t heldFromOutside(NodeId node) const {
+    uint32_t count = graph.isCounted(node) ? graph.strongCount(node) : 0;
+    return count - std::min(count, byObjects[node]);
+  }
   /// Those that no variable was found to hold either.
   uint32_t unexplained(NodeId node) const {
-    return outside[node] - std::min(outside[node], byVariables[node]);
+    return heldFromOutside(node) - std::min(heldFromOutside(node), byVariables[node]);
   }
 
 private:
   const Graph &graph;
-  LargeVector<uint32_t> outside;
+  LargeVector<uint32_t> byObjects;
   LargeVector<uint32_t> byVariables;
-  std::vector<bool> isHeld;
+  LargeVector<uint8_t> isHeld;
 };
 
 /// Searches outwards from the roots, breadth first. References that are certain are all followed
@@ -33,7 +36,7 @@ public:
   /// The search does not go on through `goal`, and stops once it has `wanted` ways to it.
   Reach(const Graph &graph, const Accounts &accounts, NodeId goal = noNode, size_t wanted = 1);
 
-  bool reaches(NodeId node) const { return parents[node] != noNode; }
+  bool reaches(NodeId node) const { return parents[node] != 0; }
 
   struct Way {
     Root root;
@@ -50,6 +53,7 @@ private:
   void spread(bool guesses);
   void follow(NodeId from, NodeId to, bool isGuess);
   void startFromOutside(bool inFilesAndStacks);
+  bool mayGuess(NodeId node) const;
   void forEachGuess(NodeId node, llvm::function_ref<void(Address slot, NodeId target)> visit) const;
   NodeId guessedTarget(uint64_t word) const;
   Link linkBetween(NodeId from, NodeId to) const;
@@ -59,15 +63,17 @@ private:
   const Accounts &accounts;
   NodeId goal;
   size_t wanted;
-  /// A root is its own parent. Registers are numbered after the graph's nodes.
+  /// Counting from 1. A root is its own parent. Registers are numbered after the graph's nodes.
   LargeVector<NodeId> parents;
   std::vector<RootRegister> registers;
   LargeVector<NodeId> queue;
   size_t next = 0;
+  /// The nodes that were reached for certain, and from which a guess may lead on.
+  std::vector<NodeId> guessers;
   std::vector<NodeId> arrivals;
   uint32_t guessedArrivals = 0;
   /// The owned pieces of each node that have untyped words.
-  std::multimap<NodeId, NodeId> partlyTyped;
+  llvm::DenseMap<NodeId, llvm::SmallVector<NodeId, 2>> partlyTyped;
 };
 
 } // namespace closure::heap

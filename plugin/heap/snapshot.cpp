@@ -217,6 +217,8 @@ bool Snapshot::findRegion(Address address, Window &window) const {
 }
 
 bool Snapshot::findImage(Address address) const {
+  if (images.empty() || address < images.front().begin || address >= images.back().end)
+    return false;
   auto after = std::ranges::upper_bound(images, address, {}, &AddressRange::begin);
   return after != images.begin() && after[-1].contains(address);
 }

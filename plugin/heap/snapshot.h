@@ -77,12 +77,16 @@ public:
 
   /// Calls `visit(slot, word)` for each word that was kept. The range must lie in one mapping.
   template <class Visit> void forEachWord(AddressRange range, Visit visit) const {
-    for (Address next = range.begin; next < range.end; next = alignUp(next + 1, groupSize))
-      for (KeptWords words = wordsAround(next); words.mask != 0;
-           words.mask &= words.mask - 1, ++words.values)
-        if (Address slot = words.start + (std::countr_zero(words.mask) * wordSize);
-            range.contains(slot))
-          visit(slot, *words.values);
+    for (Address next = alignUp(range.begin, wordSize); next < range.end;
+         next = alignUp(next + 1, groupSize)) {
+      KeptWords words = wordsAround(next);
+      uint64_t bits = words.mask >> (next % groupSize / wordSize);
+      const uint64_t *value = words.values + std::popcount(words.mask) - std::popcount(bits);
+      for (Address slot = 0;
+           bits != 0 && (slot = next + (std::countr_zero(bits) * wordSize)) < range.end;
+           bits &= bits - 1)
+        visit(slot, *value++);
+    }
   }
 
   /// Numbers the scanned words, for a table with an entry for each.

@@ -23,11 +23,13 @@ void Walker::visit(const References &references, Address address) {
   if (references.isPartial)
     partlyTyped(address);
   ++depth;
-  Position outer = position;
+  // One member at a time: a wide load of what narrow stores have just written stalls the processor.
+  uint32_t label = position.label;
+  uint32_t trail = position.trail;
   for (const References::Entry &entry : references.entries) {
-    if (skipsStrong && entry.kind == References::Kind::Strong)
+    if (onlyStrongTo == 0 && entry.kind == References::Kind::Strong)
       continue;
-    position.label = mixLabel(outer.label, &entry);
+    position.label = mixLabel(label, &entry);
     if (keepsTrail)
       position.trail = extendTrail({.name = &entry.name});
     Address slot = address + entry.offset;
@@ -42,38 +44,48 @@ void Walker::visit(const References &references, Address address) {
         partlyTyped(slot);
       }
     }
-    position = outer;
+    position.trail = trail;
   }
+  position.label = label;
   --depth;
 }
 
 void Walker::visitAfter(const Turn &turn, const References &references, Address address) {
-  Position outer = position;
-  if (turn.site)
-    position = {mixLabel(outer.label, turn.site), outer.trail, turn.context};
-  if (keepsTrail)
-    position.trail = extendTrail(turn);
+  if (ignores(references))
+    return;
+  llvm::SaveAndRestore label(position.label,
+                             turn.site ? mixLabel(position.label, turn.site) : position.label);
+  llvm::SaveAndRestore context(position.context, turn.site ? turn.address : position.context);
+  llvm::SaveAndRestore trail(position.trail, keepsTrail ? extendTrail(turn) : 0);
   visit(references, address);
-  position = outer;
 }
 
 void Walker::visitElement(const References &references, Address address, uint64_t index) {
   visitAfter({.index = index}, references, address);
 }
 
+void Walker::visitMapped(const References &references, Address address, const Type &keyType,
+                         Address key) {
+  visitAfter({.keyType = &keyType, .address = key}, references, address);
+}
+
 void Walker::visitElements(const References &each, Address first, uint64_t stride, uint64_t count) {
   if (ignores(each))
     return;
-  if (!keepsTrail && !each.isPartial && each.entries.size() == 1 &&
-      each.entries[0].kind == References::Kind::Strong) {
-    // An array of objects is the commonest of large values.
+  // An array of objects is the commonest of large values.
+  bool areObjects = !each.isPartial && each.entries.size() == 1 &&
+                    each.entries[0].kind == References::Kind::Strong;
+  if (areObjects && !keepsTrail) {
     llvm::SaveAndRestore label(position.label, mixLabel(position.label, each.entries.data()));
     for (Address slot = first + each.entries[0].offset; count-- > 0; slot += stride)
       strong(slot, pointer(slot));
     return;
   }
-  for (uint64_t index = 0; index < count; ++index)
-    visitElement(each, first + (index * stride), index);
+  for (uint64_t index = 0; index < count; ++index) {
+    Address element = first + (index * stride);
+    if (!areObjects || !onlyStrongTo || pointer(element + each.entries[0].offset) == onlyStrongTo)
+      visitElement(each, element, index);
+  }
 }
 
 void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
@@ -81,8 +93,7 @@ void Walker::ownedClosure(const Site &site, Address slot, Address context, uint6
   if (!isNewClosure(context))
     return;
   closureFound(site, slot, context, size);
-  if (!ignores(captures))
-    visitAfter({.site = &site, .context = context}, captures, context);
+  visitAfter({.site = &site, .address = context}, captures, context);
 }
 
 bool Walker::foreignClosure(Address slot) {
@@ -112,7 +123,9 @@ void Walker::walk(const References &references, Address address, Storage storage
 void Walker::search(AddressRange range, Storage storage) {
   where = storage;
   isGuessing = true;
-  snapshot.forEachWord(range, [&](Address slot, uint64_t) {
+  snapshot.forEachWord(range, [&](Address slot, uint64_t value) {
+    if (!snapshot.isInImage(value & addressBits))
+      return;
     searchedSlot = slot;
     if (foreignClosure(slot))
       finishDeferred();

@@ -15,6 +15,8 @@ public:
   Storage storage() final { return where; }
   void visit(const References &references, Address address) final;
   void visitElement(const References &references, Address address, uint64_t index) final;
+  void visitMapped(const References &references, Address address, const Type &keyType,
+                   Address key) final;
   void visitElements(const References &each, Address first, uint64_t stride, uint64_t count) final;
   void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
                     const References &captures) final;
@@ -32,19 +34,21 @@ protected:
     Address context = 0;
   };
 
-  /// One step within an object. Only one of the members is set, but for a closure's context.
+  /// One step within an object. Only one of the first four members is set.
   struct Turn {
     const std::string *name = nullptr;
     std::optional<uint64_t> index;
     const Site *site = nullptr;
-    Address context = 0;
+    const Type *keyType = nullptr;
+    /// Of the closure's context, or of the key.
+    Address address = 0;
   };
 
   void walk(const References &references, Address address, Storage storage);
   bool ignores(const References &references) const {
     return !references.isPartial &&
            llvm::all_of(references.entries, [&](const References::Entry &entry) {
-             return skipsStrong && entry.kind == References::Kind::Strong;
+             return onlyStrongTo == 0 && entry.kind == References::Kind::Strong;
            });
   }
   /// Looks for closures among words of no known type.
@@ -65,8 +69,8 @@ protected:
   std::vector<Language *> languages;
   Position position;
   bool keepsTrail = false;
-  /// Plain strong references tell nothing but edges.
-  bool skipsStrong = false;
+  /// If set, a plain strong reference matters only if it leads here. Zero is for none.
+  std::optional<Address> onlyStrongTo;
   /// The current value was recognised among untyped words, and may be a stale copy.
   bool isGuessing = false;
   Address searchedSlot = 0;

@@ -17,7 +17,11 @@ void checkInterrupt(lldb::SBDebugger debugger) {
 }
 
 size_t ProcessMemory::readSome(Address address, std::span<uint8_t> buffer) {
-  checkInterrupt(process.GetTarget().GetDebugger());
+  // Asking LLDB takes longer than a local read.
+  if (auto now = std::chrono::steady_clock::now(); now >= nextCheck) {
+    checkInterrupt(process.GetTarget().GetDebugger());
+    nextCheck = now + std::chrono::milliseconds(1);
+  }
   return readBulk(address, buffer);
 }
 

@@ -6,6 +6,7 @@
 
 #include <lldb/API/SBProcess.h>
 
+#include <chrono>
 #include <vector>
 
 namespace closure {
@@ -40,6 +41,7 @@ private:
 
   lldb::SBProcess process;
   std::optional<LocalProcess> local;
+  std::chrono::steady_clock::time_point nextCheck;
   /// One for each thread, in order of address.
   std::optional<std::vector<Stack>> stacks;
 };

@@ -206,22 +206,23 @@ void listStorageReferences(const SwiftType &collection, References &references) 
     });
     return;
   }
-  std::vector<References> named(parts.size());
-  for (auto [index, part] : llvm::enumerate(parts))
-    named[index].include(part->references(), 0,
-                         parts.size() == 1 ? "" : std::array{"key", "value"}[index]);
-  references.addCustom([&collection, named = std::move(named)](Address storage, Tracer &tracer) {
+  References keys;
+  keys.include(parts[0]->references(), 0, parts.size() == 1 ? "" : "key");
+  references.addCustom([&collection, keys = std::move(keys)](Address storage, Tracer &tracer) {
+    const Types &types = collection.id.arguments;
     Memory &memory = collection.runtime.memory;
     auto body = memory.read<HashStorage>(storage);
     if (!body.isValid() || body.count > tracer.allocationAt(storage).size())
       damaged(storage);
-    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(named.size() == 2),
+    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(types.size() == 2),
                         body.buckets());
     for (uint64_t index = 0; index < body.count; ++index) {
       uint64_t bucket = cursor.bucket(index);
-      for (auto [each, type, base] :
-           llvm::zip(named, collection.id.arguments, std::array{body.keys, body.values}))
-        tracer.visitElement(each, base + (bucket * type->layout().stride()), index);
+      Address key = body.keys + (bucket * types[0]->layout().stride());
+      tracer.visitElement(keys, key, index);
+      if (types.size() == 2)
+        tracer.visitMapped(types[1]->references(),
+                           body.values + (bucket * types[1]->layout().stride()), *types[0], key);
     }
   });
 }

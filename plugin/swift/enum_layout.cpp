@@ -20,9 +20,8 @@ uint64_t gather(const std::vector<uint8_t> &mask, const Place &place, Memory &me
   unsigned count = 0;
   for (size_t index = 0; index < mask.size() && count < 32; ++index) {
     uint8_t byte = mask[index] ? (place + index).read<uint8_t>(memory) : 0;
-    for (unsigned bit = 0; bit < 8 && count < 32; ++bit)
-      if (mask[index] >> bit & 1)
-        result |= uint64_t{byte >> bit & 1U} << count++;
+    for (unsigned bits = mask[index]; bits != 0 && count < 32; bits &= bits - 1)
+      result |= uint64_t{byte >> std::countr_zero(bits) & 1U} << count++;
   }
   return result;
 }

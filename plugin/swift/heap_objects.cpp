@@ -73,9 +73,9 @@ void describeErrorBox(Runtime &runtime, ObjectKind &kind) {
 }
 
 /// The words that tell one generic context's arguments from another's.
-std::vector<Address> genericWords(const CaptureDescriptor &descriptor, Address context,
-                                  Tracer &tracer) {
-  std::vector<Address> words{tracer.word(context)};
+Runtime::KindKey genericWords(const CaptureDescriptor &descriptor, Address context,
+                              Tracer &tracer) {
+  Runtime::KindKey words{tracer.word(context)};
   for (uint64_t index = 0; index < descriptor.bindings; ++index)
     words.push_back(tracer.word(context + headerSize + (index * wordSize)));
   return words;
@@ -130,17 +130,17 @@ void includeFields(References &references, const std::vector<Field> &fields) {
 bool mayBeObject(Program &program, Address address, Tracer &tracer) {
   // All heap metadata has its destroying function two words in front of it.
   Address metadata = tracer.word(address);
-  return program.imageAt(tracer.word(metadata - (2 * wordSize))) ||
-         (program.imageAt(metadata) &&
-          program.memory.tryRead<Address>(metadata - (2 * wordSize)).value_or(0) >=
-              leastValidPointer);
+  Address destroy = metadata - (2 * wordSize);
+  if (program.imageAt(metadata))
+    return program.memory.tryRead<Address>(destroy).value_or(0) >= leastValidPointer;
+  return tracer.allocationAt(metadata).begin <= destroy && program.isCode(tracer.word(destroy));
 }
 
 const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
   Address first = tracer.word(address);
   HeapObject object{{.address = address, .metadata = first}, &heapMetadataAt(runtime, first)};
   const HeapMetadata &metadata = *object.metadata;
-  std::vector<Address> key{first};
+  Runtime::KindKey key{first};
   bool varies = false;
   if (metadata.captureDescriptor != 0) {
     const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] {

@@ -44,7 +44,8 @@ public:
   std::map<std::pair<const Tree *, Bindings>, TypeRef> typesByName;
 
   /// For the heap commands. A kind is found by its metadata, then by its generic arguments.
-  std::map<std::vector<Address>, ObjectKind> objectKinds;
+  using KindKey = llvm::SmallVector<Address, 4>;
+  std::map<KindKey, ObjectKind> objectKinds;
   std::unordered_map<Address, CaptureDescriptor> captureDescriptors;
   WordMap<std::unique_ptr<Site>> sites;
   std::map<std::pair<Address, const ObjectKind *>, bool> plausibleClosures;

@@ -24,8 +24,8 @@ TEST_CASE("cycles through shared_from_this, directly and in containers", "[cxx][
   CHECK(cycles["coverage"]["complete"] == true);
   CHECK(cycles["cycles"].elements().size() == 8);
   CHECK(cycleVia(cycles, "onData self")["count"] == 100);
-  for (const char *field : {"onData", "handlers[1]", "routes[0].value", "pending[0].value",
-                            "onClose", "state", "timer.onTick"}) {
+  for (const char *field : {"onData", "handlers[1]", "routes[\"/\"]", "pending[7]", "onClose",
+                            "state", "timer.onTick"}) {
     Json cycle = cycleVia(cycles, field + std::string(" self"));
     CHECK(cycle["leaked"] == true);
     CHECK(cycle["edges"].at(0)["type"] == "Session");

@@ -21,7 +21,7 @@ TEST_CASE("each usual shape of retain cycle is found, with the capture to weaken
       {"onData socket", "direct", 100},
       {"helper onDone socket", "handler", 1},
       {"handlers [1] socket", "handler", 1},
-      {"routes [0].value socket", "handler", 1},
+      {"routes [\"/\"] socket", "handler", 1},
       {"state.waiting.then socket", "handler", 1},
       {"listener.run socket", "handler", 1},
       {"slot content socket", "handler", 1},
