@@ -75,7 +75,14 @@ lldb::SBValue childAt(lldb::SBValue parent, uint32_t index) {
   return withNode(
       parent,
       [&](Shown &shown, const Node &node) {
-        return index < node.value.count ? valueFor(shown, childOf(node, index)) : lldb::SBValue();
+        if (index < node.value.count)
+          return valueFor(shown, childOf(node, index));
+        // Given no child, LLDB would take the subscript for one of the carrier's own array.
+        if (!shown.isCarrier())
+          return lldb::SBValue();
+        return valueFor(shown, {.name = elementName(index),
+                                .unavailable = format("out of range: it has {0}",
+                                                      counted(node.value.count, "element"))});
       },
       [&] { return parent.GetChildAtIndex(index); });
 }

@@ -13,6 +13,11 @@ constexpr size_t captureLength = 40;
 std::string fitted(const Value &value, size_t room, bool &isWhole) {
   if (!value.unavailable.empty()) {
     isWhole = false;
+    // Its address alone would pass for that of a live object.
+    if (value.object && value.object->state == State::Deiniting)
+      return "<deinitialised>";
+    if (value.referent && !value.object)
+      return "<dead or unreadable>";
     return value.head.empty() ? "?" : value.head;
   }
   if (value.summary.size() <= room) {

@@ -133,7 +133,7 @@ TEST_CASE("captures are children", "[formatters][python]") {
   else
     CHECK(shown(stop, "block->shared") == "9");
 
-  // LLDB does not check this subscript. It must come to no harm.
-  stop.run("v rich.numbers[2000000000]");
+  CHECK_THAT(shown(stop, "rich.numbers[3]"), mentions("out of range: it has 3 elements"));
+  CHECK_THAT(shown(stop, "rich.numbers[2000000000]"), mentions("out of range"));
   CHECK(shown(debuggee.runTo("after another tick"), "tick.total") == "40");
 }

@@ -42,6 +42,7 @@ TEST_CASE("an unowned capture does not show the fields of a dead target", "[swif
   CHECK(clock.mode == "unowned");
   CHECK_THAT(clock.object->state, mentions("deiniting") || mentions("freed"));
   CHECK(clock.children.empty());
+  CHECK_THAT(allMade().show("unownedDead").summary, mentions("[unowned clock = <deinitialised>]"));
 }
 
 TEST_CASE("a capture list's entries have the names used in the body", "[swift][ownership]") {
