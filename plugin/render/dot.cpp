@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "render/heap_text.h"
+#include "render/text.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -35,6 +36,23 @@ std::string label(llvm::ArrayRef<std::string> rows) {
   return "label=\"" + text + "\"";
 }
 
+/// For an edge. A wide label pushes nodes apart and out of its group, and an unindented one touches
+/// its line.
+std::vector<std::string> wrapped(llvm::ArrayRef<std::string> rows) {
+  constexpr size_t width = 32;
+  std::vector<std::string> lines;
+  for (llvm::StringRef row : rows) {
+    while (!row.empty()) {
+      size_t end = row.size() > width ? row.take_front(width).rfind(' ') : row.size();
+      if (end == llvm::StringRef::npos)
+        end = std::min(row.find(' '), row.size());
+      lines.push_back("  " + row.take_front(end).str());
+      row = row.drop_front(end).ltrim(' ');
+    }
+  }
+  return lines;
+}
+
 class Picture {
 public:
   /// A node with the same key, unless that is empty, is the same node.
@@ -47,23 +65,38 @@ public:
   }
 
   void edge(size_t from, size_t to, llvm::ArrayRef<std::string> rows, const char *style) {
-    std::string line = format("  n{0} -> n{1} [{2}, {3}];\n", from, to, label(rows), style);
+    std::string line =
+        format("  n{0} -> n{1} [{2}, {3}];\n", from, to, label(wrapped(rows)), style);
     if (text.find(line) == std::string::npos)
       text += line;
   }
 
+  /// Groups share no nodes, and lie one below the other.
   void beginGroup(const std::string &title) {
-    text += format("  subgraph cluster{0} {{\n  {1}; color=\"#cccccc\"; style=rounded;\n", count,
-                   label(title));
+    keys.clear();
+    groupStart = count;
+    text +=
+        format("  subgraph cluster{0} {{\n  {1}; margin=14; color=\"#cccccc\"; style=rounded;\n",
+               count, label(title));
   }
-  void endGroup() { text += "  }\n"; }
+  void endGroup() {
+    text += "  }\n";
+    if (*groupStart > 0)
+      placeBelow(*groupStart);
+  }
+  void placeBelow(size_t node) {
+    text += format("  n{0} -> n{1} [style=invis];\n", node - 1, node);
+  }
 
   std::string finish(const heap::Coverage &coverage = {}) const {
     std::vector<std::string> gaps;
     gaps.reserve(coverage.gaps.size());
     for (const std::string &gap : coverage.gaps)
       gaps.push_back("Incomplete: " + gap);
-    return "digraph closures {\n  rankdir=LR; fontname=\"Helvetica\"; " + label(gaps) +
+    // Side by side, Graphviz reverses groups, lines up their nodes and forgets the labels of loops.
+    std::string direction = groupStart ? "TB; nodesep=0.5" : "LR";
+    return "digraph closures {\n  rankdir=" + direction + "; fontname=\"Helvetica\"; " +
+           label(gaps) +
            ";\n  node [shape=box, style=\"rounded,filled\", fontname=\"Helvetica\"];\n"
            "  edge [fontname=\"Helvetica\", fontsize=11];\n" +
            text + "}\n";
@@ -101,9 +134,9 @@ public:
                   closureStyle);
     }
     if (!isDrawnApart(shown))
-      return node("", {shown.type, shown.summary}, valueStyle);
+      return node("", {abridged(shown.type), shown.summary}, valueStyle);
     return node(isObject(shown) ? hex(shown.object->address) : "",
-                {shown.dynamicType.empty() ? shown.type : shown.dynamicType, shown.head,
+                {abridged(shown.dynamicType.empty() ? shown.type : shown.dynamicType), shown.head,
                  isObject(shown) ? describeCounts(*shown.object, false) : ""},
                 objectStyle);
   }
@@ -135,6 +168,7 @@ private:
 
   std::string text;
   size_t count = 0;
+  std::optional<size_t> groupStart;
   llvm::StringMap<size_t> keys;
 };
 
@@ -162,7 +196,8 @@ std::string renderDot(const heap::Cycles &cycles) {
     picture.endGroup();
   }
   if (cycles.cycles.size() > maxDrawn)
-    picture.node("", format("and {0} more shapes", cycles.cycles.size() - maxDrawn), valueStyle);
+    picture.placeBelow(picture.node(
+        "", format("and {0} more shapes", cycles.cycles.size() - maxDrawn), valueStyle));
   return picture.finish(cycles.coverage);
 }
 

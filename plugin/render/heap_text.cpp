@@ -60,14 +60,37 @@ void addSteps(Lines &lines, const std::vector<heap::Step> &steps, const std::str
   }
 }
 
+/// Offsets within a task's frames mean nothing to a reader, and several frames hold the same value.
+std::vector<heap::Path> withoutTaskFrames(const std::vector<heap::Path> &paths) {
+  std::vector<heap::Path> kept;
+  for (heap::Path path : paths) {
+    bool isTask = path.root.kind == "task" && !path.steps.empty();
+    if (isTask) {
+      auto rest = std::find_if(path.steps.begin() + 1, path.steps.end(),
+                               [](const heap::Step &step) { return step.type != "memory"; });
+      path.steps.erase(path.steps.begin() + 1, rest);
+      path.steps[0].via.clear();
+    }
+    auto isSame = [&](const heap::Path &other) {
+      return std::ranges::equal(path.steps, other.steps, [](const auto &a, const auto &b) {
+        return a.from == b.from && a.via == b.via;
+      });
+    };
+    if (!isTask || llvm::none_of(kept, isSame))
+      kept.push_back(std::move(path));
+  }
+  return kept;
+}
+
 } // namespace
 
 std::string holderOf(const heap::Step &step) {
   if (!step.function)
-    return step.type == "memory" ? "memory at " + hex(step.from) : step.type;
+    return step.type == "memory" ? "memory at " + hex(step.from) : abridged(step.type);
   std::string location = step.function->location();
-  return location.empty() ? step.function->name + (step.function->name.empty() ? "closure" : "")
-                          : "closure at " + location;
+  return location.empty()
+             ? abridged(step.function->name) + (step.function->name.empty() ? "closure" : "")
+             : "closure at " + location;
 }
 
 std::string describeRoot(const heap::Root &root) {
@@ -107,9 +130,11 @@ void renderHeap(Lines &lines, const heap::Census &census) {
     lines.add(0, {{"Give one of these to `closure show` or `closure why`:", Tone::Faint}});
     for (const heap::Listed &listed : *census.instances)
       lines.add(1, {argumentFor(listed)}, "context " + hex(listed.context));
-    if (census.groups[0].count > census.instances->size())
-      lines.add(1, {{format("... {0} more (-A shows them)",
-                            census.groups[0].count - census.instances->size()),
+    uint64_t count = 0;
+    for (const heap::Group &group : census.groups)
+      count += group.count;
+    if (count > census.instances->size())
+      lines.add(1, {{format("... {0} more (-A shows them)", count - census.instances->size()),
                      Tone::Faint}});
   }
   addGaps(lines, census.coverage);
@@ -150,7 +175,7 @@ void renderHeap(Lines &lines, const heap::Holders &holders) {
         1,
         {{"No global, stack or register leads to it. It may have been retained and never released.",
           Tone::Warning}});
-  for (const heap::Path &path : holders.paths) {
+  for (const heap::Path &path : withoutTaskFrames(holders.paths)) {
     bool namesStart = !path.steps.empty() && path.steps[0].type != "Task";
     lines.add(1, {{describeRoot(path.root), Tone::Location},
                   namesStart ? " -> " : "",

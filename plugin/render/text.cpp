@@ -93,7 +93,7 @@ void addValue(Lines &lines, const Value &value, unsigned indent) {
   }
   Spans spans{value.keyword.empty() ? "" : value.keyword + " ", {value.name, Tone::Name}};
   if (!value.type.empty())
-    spans.insert(spans.end(), {": ", {value.type, Tone::Type}});
+    spans.insert(spans.end(), {": ", {abridged(value.type), Tone::Type}});
   bool isClosure = value.closure && value.link.empty();
   bool expands = !value.summaryIsWhole && !value.children.empty();
   std::string text = expands ? value.head : value.summary;
@@ -102,7 +102,7 @@ void addValue(Lines &lines, const Value &value, unsigned indent) {
   if (!isClosure && (!text.empty() || !value.dynamicType.empty())) {
     spans.emplace_back(" = ");
     if (!value.dynamicType.empty())
-      spans.emplace_back("(" + value.dynamicType + ") ", Tone::Type);
+      spans.emplace_back("(" + abridged(value.dynamicType) + ") ", Tone::Type);
     spans.emplace_back(std::move(text), value.unavailable.empty() ? Tone::Plain : Tone::Warning);
   }
   lines.add(indent, spans, asideOf(value));
@@ -118,10 +118,44 @@ const char *yesOrNo(std::optional<bool> flag) {
   return *flag ? "yes" : "no";
 }
 
+/// Nothing if its brackets do not pair, as in an operator's name.
+std::optional<std::string> withArgumentsUpTo(llvm::StringRef name, unsigned levels) {
+  std::string text;
+  unsigned depth = 0;
+  char previous = 0;
+  for (char c : name) {
+    bool closes = c == '>' && previous != '-';
+    if (closes && depth-- == 0)
+      return std::nullopt;
+    if (depth <= levels)
+      text += c;
+    if (c == '<' && depth++ == levels)
+      text += "...";
+    previous = c;
+  }
+  return depth == 0 ? std::optional(text) : std::nullopt;
+}
+
 } // namespace
 
+std::string abridged(const std::string &name) {
+  constexpr size_t maxLength = 100;
+  constexpr unsigned maxLevels = 4;
+  std::string text = name;
+  for (unsigned levels = maxLevels; text.size() > maxLength && levels > 0; --levels)
+    text = withArgumentsUpTo(name, levels).value_or(name);
+  if (text.size() <= maxLength)
+    return text;
+  // The first arguments say the most: the last are allocators and policies.
+  llvm::StringRef start = llvm::StringRef(text).take_front(maxLength).rsplit(", ").first;
+  if (text.ends_with('>') && start.size() < maxLength && start.count('(') == start.count(')') &&
+      start.count('<') == start.count('>') + 1)
+    return start.str() + ", ...>";
+  return withArgumentsUpTo(name, 0).value_or(name);
+}
+
 Spans describeFunction(const Function &function) {
-  Spans spans{function.name.empty() ? "unknown" : function.name};
+  Spans spans{function.name.empty() ? "unknown" : abridged(function.name)};
   if (std::string location = function.location(); !location.empty())
     spans.insert(spans.end(), {" at ", {location, Tone::Location}});
   return spans;

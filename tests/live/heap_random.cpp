@@ -107,3 +107,16 @@ TEST_CASE("pictures tell strong edges from weak ones, and keep strings as text",
   CHECK_THAT(svg, mentions("&lt;b&gt;&amp;lt;\\\\N"));
   CHECK_THAT(svg, !mentions("<b>"));
 }
+
+TEST_CASE("a picture of cycles runs from top to bottom, the largest first", "[heap][graph]") {
+  auto program = debug("swift/cycles.swift");
+  std::filesystem::path file = program.lldb().folder() / "order.dot";
+  program.runTo("leaked").output("closure graph --output " + quote(file));
+  std::istringstream layout(runTool({"dot", "-Tplain", file}, file.parent_path()));
+  std::vector<double> heights;
+  for (std::string word; layout >> word;)
+    if (double across = 0; word == "node")
+      layout >> word >> across >> heights.emplace_back();
+  REQUIRE(heights.size() > 20);
+  CHECK(std::ranges::adjacent_find(heights, std::less_equal()) == heights.end());
+}
