@@ -11,8 +11,10 @@ namespace {
 using Key = std::tuple<std::string, uint32_t, std::string>;
 
 /// A generic closure has one site for each specialisation, and they are one line to a person.
+/// Swift numbers its closures, so two of those on one line are two.
 Key keyOf(const Function &function) {
-  return {function.file, function.line, function.location().empty() ? function.name : ""};
+  bool needsName = function.location().empty() || function.name.find('#') != std::string::npos;
+  return {function.file, function.line, needsName ? function.name : ""};
 }
 
 void sortGroups(std::vector<Group> &groups) {

@@ -96,6 +96,17 @@ private:
   uint32_t round = 0;
 };
 
+/// A library's own closures may close a cycle while it works. It opens that cycle itself, and a
+/// person could not.
+bool isLibrarysOwn(const Cycle &cycle) {
+  auto closures = llvm::make_filter_range(
+      cycle.steps, [](const Step &step) { return step.function.has_value(); });
+  return !cycle.isLeaked && !cycle.breakAt && !closures.empty() &&
+         llvm::all_of(closures, [](const Step &step) {
+           return step.function->line == 0 && !step.function->name.empty();
+         });
+}
+
 class CycleFinder {
 public:
   explicit CycleFinder(AddressSpace &space)
@@ -121,6 +132,7 @@ public:
       result.coverage.addGap("one group of objects has too many long cycles to list them all");
     for (Shape *shape : llvm::ArrayRef(found).take_front(maxShapes))
       result.cycles.push_back(named(*shape));
+    std::erase_if(result.cycles, isLibrarysOwn);
     return result;
   }
 

@@ -85,9 +85,9 @@ Slot Finder::current() {
         "or build with -g");
   if (std::optional<Slot> slot = language->current(scope()))
     return named(*slot, "current");
-  fail(
-      "this frame, in {0}, is not running the body of a closure. Find one with `bt`, and select it",
-      llvm::StringRef(frame.frame.GetDisplayFunctionName()));
+  llvm::StringRef name = frame.frame.GetDisplayFunctionName();
+  fail("this frame{0} is not running the body of a closure. Find one with `bt`, and select it",
+       name.empty() ? "" : format(", in {0},", name));
 }
 
 Slot Finder::storedAt(Address address) {

@@ -3,6 +3,7 @@
 #include "swift/context.h"
 #include "swift/key_paths.h"
 #include "swift/runtime.h"
+#include "swift/tasks.h"
 #include "swift/types.h"
 
 namespace closure::swift {
@@ -93,9 +94,11 @@ Node openObject(Runtime &runtime, const HeapObject &heapObject) {
     node = openInstance(runtime, heapObject);
   else if (heapObject.metadata->isContextOrBox())
     node = openLoneContext(runtime, heapObject);
-  else
+  else if (heapObject.metadata->kind == MetadataKind::Task)
+    node = openTask(runtime, object.address);
+  if (!node.explain)
     node.explain = [object](Sketch &sketch) { explainObject(sketch, object, object.kind); };
-  node.value.head = hex(object.address);
+  node.value.head = hex(object.address) + (node.value.head.empty() ? "" : " " + node.value.head);
   if (!node.value.object)
     node.value.object = object;
   node.identity = {object.address, nullptr};

@@ -113,10 +113,14 @@ std::string displayName(Runtime &runtime, llvm::StringRef symbol) {
   while (name.consume_front("specialized "))
     ;
   // The demangler numbers nested functions too, as in `next #1 ()`.
-  static const llvm::Regex numbered(" #[0-9]+ ([(<])");
+  static const llvm::Regex numbered(" #[0-9]+ (@[A-Za-z]+ )*([(<])");
   std::string plain = name.str();
   while (numbered.match(plain))
-    plain = numbered.sub("\\1", plain);
+    plain = numbered.sub("\\2", plain);
+  // A macro names what it declares with a whole symbol.
+  static const llvm::Regex generated(R"(\$s[A-Za-z0-9_]+fMu[0-9]*_(@[A-Za-z]+ )*)");
+  while (generated.match(plain))
+    plain = generated.sub("<made by a macro>", plain);
   return plain;
 }
 
@@ -212,6 +216,16 @@ bool Code::isBoundMethod() const {
   return entity && entity->is("ImplicitClosure") && (*entity)[0].is("ImplicitClosure");
 }
 
+bool Code::isInToolchain() const {
+  const Tree *module = entity && function.line == 0 ? entity->find("Module") : nullptr;
+  return module && llvm::is_contained<llvm::StringRef>(
+                       {"Swift", "_Concurrency", "_StringProcessing", "Synchronization",
+                        "Observation", "Distributed", "Dispatch", "Foundation",
+                        "FoundationEssentials", "FoundationInternationalization",
+                        "FoundationNetworking", "FoundationXML", "Testing", "XCTest"},
+                       module->text);
+}
+
 Code codeNamed(Runtime &runtime, Image &image, llvm::DWARFUnit *unit, llvm::StringRef symbol) {
   Nested nested(runtime.nesting);
   llvm::StringRef name = withoutEntryPoint(symbol);
@@ -241,6 +255,10 @@ Code codeNamed(Runtime &runtime, Image &image, llvm::DWARFUnit *unit, llvm::Stri
   }
   if (unit && global.children.size() > 1 && childrenOf(code.body, DW_TAG_formal_parameter).empty())
     useUnspecialised(runtime, debugInfo, *unit, name, code);
+  if (!code.body && code.isInToolchain()) {
+    code.missing = "Swift's own libraries record no lines, and no names for captures";
+    return code;
+  }
   if (!code.body) {
     code.missing = unit ? "the compiler kept no debug information for this body, so its line and "
                           "the captures' names are not known"

@@ -48,6 +48,8 @@ struct Code {
   bool isAutoclosure() const;
   /// An implicit closure that only calls a method of the value that it captures.
   bool isBoundMethod() const;
+  /// It is part of a library that comes with Swift, and has no source here.
+  bool isInToolchain() const;
 };
 
 /// Throws unless `pointer` is code, or the record of an async function.

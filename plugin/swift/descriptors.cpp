@@ -51,10 +51,27 @@ SymbolicReference Descriptors::resolve(uint8_t marker, Address target) const {
   }
 }
 
+/// A noncopyable type is hidden from old runtimes: its record leads to a function and not to a
+/// name. The record's own symbol still spells the type, after its generic signature.
+std::optional<Tree> Descriptors::typeBehindAccessor(Address name, llvm::ArrayRef<uint8_t> bytes) {
+  constexpr uint8_t accessorMarker = 9;
+  if (bytes.empty() || bytes[0] != accessorMarker)
+    return std::nullopt;
+  for (const Symbol &symbol : program.imageAt(name)->symbolsAt(name))
+    if (llvm::StringRef text = symbol.name; text.consume_front("get_type_metadata "))
+      return attempt([&] {
+        std::string type = text.substr(0, text.find_first_of(" .")).str();
+        return demangler.symbol("$s" + type + "D").last().last();
+      });
+  return std::nullopt;
+}
+
 const Tree &Descriptors::mangledTypeAt(Address address) {
   Address name = relative(address);
   return cached(mangledTypes, name, [&] {
     llvm::ArrayRef<uint8_t> bytes = program.constantsAt(name);
+    if (std::optional<Tree> hidden = typeBehindAccessor(name, bytes))
+      return std::move(*hidden);
     return demangler.type(llvm::toStringRef(bytes.take_front(mangledLength(bytes))),
                           [&](uint8_t marker, size_t position, int32_t offset) {
                             return resolve(marker, name + position + offset);

@@ -99,6 +99,7 @@ private:
 
   void addContext(Address address, Nominal &nominal);
   SymbolicReference resolve(uint8_t marker, Address target) const;
+  std::optional<Tree> typeBehindAccessor(Address name, llvm::ArrayRef<uint8_t> bytes);
   const NameIndex &namesIn(Image &image);
   bool symbolAgrees(const Nominal &candidate, const Tree &tree);
 

@@ -4,6 +4,7 @@
 #include "swift/context.h"
 #include "swift/library_objects.h"
 #include "swift/runtime.h"
+#include "swift/tasks.h"
 #include "swift/thunks.h"
 #include "swift/types.h"
 
@@ -100,6 +101,9 @@ const Site *siteAt(Runtime &runtime, Address function) {
                   const Code &code = codeAt(runtime, function);
                   if (code.isThunk)
                     return nullptr;
+                  // Nobody who debugs a program can change a capture in one of Swift's libraries.
+                  if (code.isInToolchain())
+                    return std::make_unique<Site>(Site{code.function});
                   return std::make_unique<Site>(
                       Site{code.function, std::bind_front(adviceFor, std::cref(code))});
                 })
@@ -141,7 +145,10 @@ const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer
   HeapObject object{{.address = address, .metadata = first}, &heapMetadataAt(runtime, first)};
   const HeapMetadata &metadata = *object.metadata;
   Runtime::KindKey key{first};
-  bool varies = false;
+  bool varies = metadata.kind == MetadataKind::Task;
+  bool isSpent = varies && isSpentTask(runtime, address);
+  if (isSpent)
+    key.push_back(0);
   if (metadata.captureDescriptor != 0) {
     const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] {
       return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor);
@@ -164,7 +171,7 @@ const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer
     else if (metadata.kind == MetadataKind::ErrorBox)
       describeErrorBox(runtime, kind);
     else
-      describeTask(runtime, kind);
+      describeTask(runtime, isSpent, kind);
     return kind;
   });
 }
@@ -190,6 +197,9 @@ bool traceUntypedFunction(Runtime &runtime, Address slot, Tracer &tracer) {
   bool fits = cached(runtime.plausibleClosures, {function, kind}, [&] {
     const Code *code = tryCodeAt(runtime, function);
     if (!code || !code->isForwarder)
+      return false;
+    // Such a closure keeps nothing alive, and its words stay in a task's frames after its call.
+    if (code->isNonEscaping() && !kind->belongsToClosure)
       return false;
     // Without a symbol, a return address would pass for a closure's function.
     if (!code->entity && !code->isThunk)

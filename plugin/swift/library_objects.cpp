@@ -5,22 +5,6 @@
 namespace closure::swift {
 namespace {
 
-/// The innermost function of the program's own that the task will go on with.
-std::optional<Function> resumedFunction(Runtime &runtime, Address task) {
-  constexpr uint64_t resumeOffset = 56;
-  constexpr unsigned maxFrames = 64;
-  // A task holds a function and a context. Each context holds its caller's context and function.
-  Address function = runtime.memory.word(task + resumeOffset);
-  Address context = runtime.memory.word(task + resumeOffset + wordSize);
-  for (unsigned frame = 0; frame < maxFrames && context != 0; ++frame) {
-    if (const Code *code = tryCodeAt(runtime, function); code && code->function.line != 0)
-      return code->function;
-    function = runtime.memory.word(context + wordSize);
-    context = runtime.memory.word(context);
-  }
-  return std::nullopt;
-}
-
 /// A source points to a record of its handlers, which points back with the bits inverted. Each
 /// handler is a continuation, whose context is the block.
 void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
@@ -46,17 +30,6 @@ void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
 }
 
 } // namespace
-
-void describeTask(Runtime &runtime, ObjectKind &kind) {
-  kind.type = "Task";
-  kind.references.isPartial = true;
-  kind.describeAsRoot = [&runtime](Address task) {
-    std::optional<Function> function =
-        attempt([&] { return resumedFunction(runtime, task); }).value_or(std::nullopt);
-    return function ? format("Task in {0} at {1}", function->name, function->location())
-                    : "Task " + hex(task);
-  };
-}
 
 void addLibraryReferences(Runtime &runtime, const ClassLayout &layout, References &references) {
   bool isSource = llvm::any_of(layout.lineage, [](TypeRef type) {

@@ -3,6 +3,7 @@
 #include "core/path.h"
 #include "core/text.h"
 #include "core/tree.h"
+#include "core/words.h"
 #include "swift/runtime.h"
 #include "swift/types.h"
 
@@ -95,6 +96,34 @@ struct LibraryValue {
     return node;
   }
 
+  Node duration() const {
+    constexpr size_t places = 18;
+    llvm::APInt attoseconds(
+        128, {static_cast<uint64_t>(number("_low")), static_cast<uint64_t>(number("_high"))});
+    std::string digits = llvm::toString(attoseconds.abs(), 10, false);
+    digits.insert(0, places + 1 - std::min(digits.size(), places + 1), '0');
+    digits.insert(digits.size() - places, ".");
+    digits.erase(std::max(digits.find_last_not_of('0'), digits.find('.') + 1) + 1);
+    return Node::leaf((attoseconds.isNegative() ? "-" : "") + digits + " seconds");
+  }
+
+  Node mutex() const {
+    Node node;
+    Slot value = at("value");
+    value.name = "value";
+    node.setChildren(Shape::Fields, {value});
+    node.explain = [lock = at("handle")](Sketch &sketch) {
+      sketch.part(lock.place, lock.type->extent().size, "lock", "zero when nobody holds it");
+    };
+    return node;
+  }
+
+  Node task() const {
+    Node node = reader.open(at("_task"));
+    node.value.type = type.name();
+    return node;
+  }
+
   Node vector() const {
     uint64_t count = 0;
     if (llvm::StringRef(type.id.nominal->path()).substr(4).getAsInteger(10, count) ||
@@ -108,8 +137,12 @@ using Read = Node (LibraryValue::*)() const;
 
 Read readerOf(const Nominal &nominal) {
   std::string name = nominal.path();
-  if (nominal.module == "Swift")
+  if (nominal.module == "Synchronization" && name == "Mutex")
+    return &LibraryValue::mutex;
+  if (nominal.module == "Swift" || nominal.module == "_Concurrency")
     return llvm::StringSwitch<Read>(name)
+        .Case("Duration", &LibraryValue::duration)
+        .Case("Task", &LibraryValue::task)
         .Cases("Range", "ClosedRange", &LibraryValue::range)
         .StartsWith("SIMD", &LibraryValue::vector)
         .Default(nullptr);

@@ -61,6 +61,9 @@ TypeRef nominalType(Runtime &runtime, const Nominal &nominal, Types arguments) {
                                .erased = hex(nominal.descriptor) + erasedList(arguments),
                                .arguments = std::move(arguments),
                                .nominal = &nominal};
+  if (TypeRef type =
+          nominal.module == "Synchronization" ? rawStorageType(runtime, identity) : nullptr)
+    return type;
   switch (nominal.kind()) {
   case ContextKind::Struct: return structType(runtime, std::move(identity));
   case ContextKind::Enum: return enumType(runtime, std::move(identity));

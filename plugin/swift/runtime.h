@@ -35,6 +35,7 @@ public:
   Descriptors descriptors;
   Reflection reflection;
   unsigned nesting = 0;
+  std::optional<uint64_t> taskSize;
 
   std::unordered_map<Address, TypeRef> typesByMetadata;
   std::unordered_map<Address, HeapMetadata> heapMetadata;

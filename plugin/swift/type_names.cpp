@@ -222,7 +222,8 @@ private:
     Tree plain = unbound(tree);
     bool isSymbolic = plain.is("TypeSymbolicReference");
     if (plain.is("AccessorFunctionReference"))
-      return unknownType(runtime, "?", "only the program's own code can name its type");
+      return unknownType(runtime, "?",
+                         "only a symbol names its type, and the file has been stripped");
     if (!isSymbolic && !isNominal(plain))
       return unknownType(runtime, "?", "its kind of type is not supported (" + plain.kind + ")");
     std::vector<std::string> names =

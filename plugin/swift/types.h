@@ -70,6 +70,11 @@ TypeRef metatypeType(Runtime &runtime, TypeRef instance, bool isThin);
 TypeRef structType(Runtime &runtime, SwiftType::Identity identity);
 TypeRef tupleType(Runtime &runtime, const Types &elements, const std::vector<std::string> &labels);
 
+// raw_storage.cpp
+
+/// For a type of Synchronization. Null unless it is `Atomic`, or the cell within a `Mutex`.
+TypeRef rawStorageType(Runtime &runtime, SwiftType::Identity identity);
+
 // enums.cpp
 
 TypeRef enumType(Runtime &runtime, SwiftType::Identity identity);
