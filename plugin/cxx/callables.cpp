@@ -13,7 +13,6 @@ namespace {
 
 using namespace llvm::dwarf;
 
-/// A library's class that calls something else, perhaps with arguments that it keeps.
 struct Adapter {
   llvm::StringRef name;
   /// Null if the target is the first of the arguments.
@@ -21,7 +20,7 @@ struct Adapter {
   const char *arguments;
 };
 
-constexpr std::array<Adapter, 8> adapters{{
+constexpr std::array<Adapter, 10> adapters{{
     {"std::_Bind", "_M_f", "_M_bound_args"},
     {"std::_Bind_result", "_M_f", "_M_bound_args"},
     {"std::_Bind_front", "_M_fd", "_M_bound_args"},
@@ -30,12 +29,37 @@ constexpr std::array<Adapter, 8> adapters{{
     {"std::__bind_r", "__f_", "__bound_args_"},
     {"std::__bind_front_t", nullptr, "__bound_args_"},
     {"std::__mem_fn", "__f_", nullptr},
+    {"boost::_bi::bind_t", "f_", "l_"},
+    {"absl::functional_internal::FrontBinder", nullptr, "bound_args_"},
 }};
 
 const Adapter *adapterOf(const CxxType &type) {
   const auto *found =
       std::ranges::find(adapters, llvm::StringRef(type.templateName()), &Adapter::name);
   return found == adapters.end() ? nullptr : found;
+}
+
+/// The member within the classes that Boost wraps a target or a bound argument in.
+Slot withoutBoostWrapper(Slot slot) {
+  llvm::StringRef name = typeIn(slot).templateName();
+  if (!name.starts_with("boost::_mfi::") && name != "boost::_bi::value")
+    return slot;
+  std::vector<Slot> members = membersOf(typeIn(slot), slot.place);
+  return members.size() == 1 && members[0].type ? members[0] : slot;
+}
+
+std::vector<Slot> boundArguments(const Slot &list) {
+  const CxxType &type = typeIn(list);
+  if (!type.templateName().starts_with("boost::"))
+    return tupleElements(type, list.place);
+  // Boost keeps a member for each argument but the placeholders, or in later versions a tuple.
+  std::vector<Slot> arguments = membersOf(type, list.place);
+  if (arguments.size() == 1 && arguments[0].name == "data_")
+    arguments = tupleElements(typeIn(arguments[0]), arguments[0].place);
+  for (Slot &argument : arguments)
+    if (argument.type)
+      argument = withoutBoostWrapper(argument);
+  return arguments;
 }
 
 /// The context is the callable's own bytes.
@@ -85,7 +109,7 @@ std::optional<TypedObject> receiverOf(const Slot &argument) {
   const std::string &name = type.templateName();
   if (type.kind == Kind::Pointer || type.kind == Kind::Reference)
     return TypedObject{type.target(), argument.place.word(type.runtime.memory)};
-  if (name == "std::shared_ptr" || name == "std::unique_ptr" || name == "std::reference_wrapper")
+  if (isSharedPointer(type) || name == "std::unique_ptr" || name == "std::reference_wrapper")
     return TypedObject{&requireArgument(type), pointerIn(type, argument.place)};
   std::optional<Address> address = argument.place.address();
   return address ? std::optional(TypedObject{&type, *address}) : std::nullopt;
@@ -165,13 +189,12 @@ Node memberPointerNode(const CxxType &type, const Place &place, const Slot *rece
 Node adapterNode(const Adapter &adapter, const CxxType &type, const Place &place, Reader &reader,
                  const Call &call) {
   std::vector<Slot> arguments;
-  if (adapter.arguments) {
-    Slot tuple = requireField(type, place, {adapter.arguments});
-    arguments = tupleElements(typeIn(tuple), tuple.place);
-  }
+  if (adapter.arguments)
+    arguments = boundArguments(requireField(type, place, {adapter.arguments}));
   if (!adapter.target && arguments.empty())
     fail("this version of {0} is not supported", adapter.name);
-  Slot target = adapter.target ? requireField(type, place, {adapter.target}) : arguments[0];
+  Slot target = adapter.target ? withoutBoostWrapper(requireField(type, place, {adapter.target}))
+                               : arguments[0];
   if (!adapter.target)
     arguments.erase(arguments.begin());
   Node node = typeIn(target).kind == Kind::MemberPointer
@@ -225,6 +248,8 @@ Node pointerNode(const CxxType &type, const Place &place, Reader &reader, const 
 }
 
 } // namespace
+
+bool isAdapter(const CxxType &type) { return adapterOf(type) != nullptr; }
 
 bool isCallableClass(const CxxType &type) {
   return type.kind == Kind::Class && (!wrappersOf(type).empty() || adapterOf(type) ||

@@ -9,6 +9,9 @@ namespace closure::cxx {
 /// A wrapper, a bind expression or a coroutine handle. A functor is a closure only inside one.
 bool isCallableClass(const CxxType &type);
 
+/// A library's class that calls something else, perhaps with arguments that it keeps.
+bool isAdapter(const CxxType &type);
+
 /// The closure that calling the value at `place` runs.
 Node callableNode(const CxxType &type, const Place &place, Reader &reader, const Call &call = {});
 

@@ -14,8 +14,8 @@ using enum Library;
 
 constexpr uint64_t uncounted = ContainerLayout::uncounted;
 
-constexpr std::array<ContainerLayout, 18> layouts{{
-    // name, library, size, structure, first, count, next, node header
+constexpr std::array<ContainerLayout, 21> layouts{{
+    // name, library, size, structure, first, count, next, node header, witness
     {"std::vector", Gnu, 24, Vector, 0, 8, 16},
     {"std::vector", Llvm, 24, Vector, 0, 8, 16},
     {"std::vector<bool>", Gnu, 40, Bits, 0, 16, 0},
@@ -34,6 +34,9 @@ constexpr std::array<ContainerLayout, 18> layouts{{
     {"std::unordered_map", Llvm, 40, Chain, 16, 24, 0, 16},
     {"std::unordered_set", Gnu, 56, Chain, 16, 24, 0, 8},
     {"std::unordered_set", Llvm, 40, Chain, 16, 24, 0, 16},
+    {"absl::flat_hash_map", Any, 40, Slots, 8, 16, 0, 0, "size_"},
+    {"absl::flat_hash_set", Any, 40, Slots, 8, 16, 0, 0, "size_"},
+    {"absl::InlinedVector", Any, 0, Inlined, 8, 0, 0, 0, "metadata_"},
 }};
 
 /// No process holds more than this many of anything.
@@ -143,6 +146,57 @@ Elements nodeElements(const ContainerLayout &layout, Extent element, const Place
           }};
 }
 
+Elements slotElements(const ContainerLayout &layout, uint64_t stride, const Place &place,
+                      Memory &memory) {
+  Address controls = (place + layout.next).word(memory);
+  Address slots = (place + layout.first).word(memory);
+  uint64_t count = (place + layout.count).word(memory);
+  uint64_t capacity = (place + (layout.count + wordSize)).word(memory);
+  if (count > capacity || capacity > maxCount || !llvm::isPowerOf2_64(capacity + 1) ||
+      (capacity > 0 && (slots <= controls || slots - controls > (2 * capacity) + 256 ||
+                        !memory.isReadable(slots + (capacity * stride) - 1))))
+    damaged("table");
+  auto used = std::make_shared<std::vector<uint64_t>>();
+  return {count,
+          [=, &memory](uint64_t index) {
+            for (uint64_t slot = used->empty() ? 0 : used->back() + 1; used->size() <= index;
+                 ++slot) {
+              if (slot >= capacity)
+                damaged("table");
+              if (memory.read<int8_t>(controls + slot) >= 0)
+                used->push_back(slot);
+            }
+            return slots + ((*used)[index] * stride);
+          },
+          {slots, slots + (capacity * stride)}};
+}
+
+Elements inlinedElements(const ContainerLayout &layout, Extent element, const Place &place,
+                         Memory &memory) {
+  uint64_t word = (place + layout.count).word(memory);
+  uint64_t count = word / 2;
+  Place data = place + alignUp(layout.first, element.alignment);
+  bool isAllocated = word % 2 == 1;
+  if (!isAllocated && !data.address())
+    fail("optimised out: this vector is not in memory");
+  Address first = isAllocated ? data.word(memory) : *data.address();
+  uint64_t capacity = isAllocated ? (data + wordSize).word(memory) : 0;
+  if (isAllocated && (count > capacity || capacity > maxCount))
+    damaged("vector");
+  return {count, [=](uint64_t index) { return first + (index * element.stride()); },
+          isAllocated ? AddressRange{first, first + (capacity * element.stride())}
+                      : AddressRange()};
+}
+
+bool fitsLayout(const CxxType &type, const ContainerLayout &layout) {
+  if (!layout.witness)
+    return hasLibrarySize(type, layout.size);
+  std::optional<Field> witness = type.findField(layout.witness);
+  return witness && witness->offset == layout.count &&
+         (layout.size != 0 ? type.extent().size == layout.size
+                           : witness->type && witness->type->extent().size == wordSize);
+}
+
 Node bitsNode(const ContainerLayout &layout, const CxxType &type, const Place &place) {
   Memory &memory = type.runtime.memory;
   Address words = (place + layout.first).word(memory);
@@ -185,8 +239,7 @@ const ContainerLayout *containerLayoutOf(const CxxType &type) {
   if (name == "std::vector" && typeNameOf(type.die).starts_with("std::vector<bool"))
     name += "<bool>";
   for (const ContainerLayout &layout : layouts)
-    if (layout.name == name && layout.library == type.library() &&
-        hasLibrarySize(type, layout.size))
+    if (layout.name == name && layout.library == type.library() && fitsLayout(type, layout))
       return &layout;
   return nullptr;
 }
@@ -211,6 +264,10 @@ Elements elementsOf(const ContainerLayout &layout, Extent element, const Place &
     elements = vectorElements(layout, element.stride(), place, memory);
   else if (layout.structure == Deque)
     elements = dequeElements(layout, element.stride(), place, memory);
+  else if (layout.structure == Slots)
+    elements = slotElements(layout, element.stride(), place, memory);
+  else if (layout.structure == Inlined)
+    elements = inlinedElements(layout, element, place, memory);
   else
     elements = nodeElements(layout, element, place, memory);
   if (elements.count > maxCount)
@@ -223,6 +280,9 @@ Node containerNode(const ContainerLayout &layout, const CxxType &type, const Pla
     return bitsNode(layout, type, place);
   ElementLayout element = elementLayoutOf(type);
   Elements elements = elementsOf(layout, element.extent, place, type.runtime.memory);
+  if (layout.structure == Inlined && elements.buffer.size() == 0 &&
+      elements.count > type.extent().size / element.extent.stride())
+    damaged("vector");
   Node node = Node::sequence(
       element.key ? Shape::Entries : Shape::Elements, elements.count, [=](uint64_t index) {
         Place start = Place::at(elements.at(index));

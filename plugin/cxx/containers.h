@@ -17,6 +17,10 @@ enum class Structure : uint8_t {
   Chain,
   /// `first` points to the root. A node's left child is at `next`, and its right one after that.
   Tree,
+  /// Abseil's flat tables. `first` points to the slots, and `next` to a control byte for each.
+  Slots,
+  /// Abseil's InlinedVector. `count` holds twice the size, plus one if `first` is only a pointer.
+  Inlined,
 };
 
 struct ContainerLayout {
@@ -32,6 +36,9 @@ struct ContainerLayout {
   uint64_t next;
   /// The bytes of a node before its element, which follows at its own alignment.
   uint64_t nodeHeader = 0;
+  /// Other libraries promise no layout. This member must be at `count`, and the size is not checked
+  /// where it is zero.
+  const char *witness = nullptr;
 };
 
 /// Null for any other type, and for a container with an allocator or comparer that takes room.
@@ -66,7 +73,7 @@ struct Elements {
   uint64_t count = 0;
   /// Where an element is. It walks no further than that, and throws if the links are damaged.
   std::function<Address(uint64_t)> at;
-  /// A vector's whole allocation.
+  /// The whole allocation, where there is only one.
   AddressRange buffer;
 };
 

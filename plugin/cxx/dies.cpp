@@ -107,6 +107,22 @@ void forEachVariable(Die function, llvm::function_ref<void(Die)> visit) {
     visitVariables(originOf(function), visit, depth);
 }
 
+bool isAlias(Die variable) {
+  Die type = unqualified(typeOf(variable));
+  if (flagOf(variable, DW_AT_artificial) || type.getTag() == DW_TAG_reference_type ||
+      type.getTag() == DW_TAG_rvalue_reference_type)
+    return true;
+  // Anything after its offset in the frame follows a pointer there.
+  llvm::ArrayRef<uint8_t> location =
+      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
+  llvm::DataExtractor data(location, true, wordSize);
+  uint64_t offset = 0;
+  if (data.getU8(&offset) != DW_OP_fbreg)
+    return false;
+  data.getSLEB128(&offset);
+  return data.getU8(&offset) == DW_OP_deref;
+}
+
 bool isCallOperator(Die function) { return nameOf(function).starts_with("operator()"); }
 
 bool isLambda(Die type) {

@@ -25,6 +25,10 @@ std::vector<Die> parametersOf(Die function);
 /// Visits the variables and parameters of a function, in all of its blocks.
 void forEachVariable(Die function, llvm::function_ref<void(Die)> visit);
 
+/// Whether a variable only names something that lies elsewhere: a reference, a structured binding,
+/// or a capture as GCC lists it in a lambda's body.
+bool isAlias(Die variable);
+
 bool isCallOperator(Die function);
 bool isLambda(Die type);
 

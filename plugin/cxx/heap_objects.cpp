@@ -31,7 +31,8 @@ const Callable &callableAt(const CxxType &type, Address address, uint64_t variet
     callable.hasContext = closure && closure->context && closure->context->address == address;
     if (!callable.hasContext)
       return callable;
-    callable.site = {closure->function, adviceFor, type.kind == Kind::Lambda ? &type : nullptr};
+    callable.site = {closure->function, adviceFor,
+                     type.kind == Kind::Lambda || isAdapter(type) ? &type : nullptr};
     for (uint64_t index = 0; index < node.value.count; ++index) {
       Slot capture = childOf(node, index);
       std::optional<uint64_t> offset = capture.place.offsetFrom(Place::at(address));
@@ -126,6 +127,11 @@ std::optional<ObjectKind> readKind(Runtime &runtime, Address address, Address vt
               : std::nullopt;
 }
 
+bool fillsAllocation(const Wrapper &row, Address wrapper, Tracer &tracer) {
+  AddressRange allocation = tracer.allocationAt(wrapper);
+  return allocation.begin == wrapper && allocation.size() < 2 * row.extent.size;
+}
+
 llvm::SmallVector<const Wrapper *, 1> rowsFor(Program &program, Address word) {
   llvm::SmallVector<const Wrapper *, 1> rows;
   Image *image = program.imageAt(word);
@@ -175,6 +181,10 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
 
   bool isInline = row.route == Route::Object ? word - wrapper < row.extent.size : plan->isInline;
   if ((isInline || !plan->type) && !isTyped && tracer.storage() == Storage::Stack)
+    return false;
+  // Destroying a wrapper leaves its words, so one in a container's spare room looks alive, and its
+  // captures dead. One that has an allocation to itself would have been freed.
+  if (isInline && !isTyped && tracer.isChecking() && !fillsAllocation(row, wrapper, tracer))
     return false;
   if (!plan->type) {
     const Callable &callable = unreadCallable(runtime, *plan->target);

@@ -38,6 +38,12 @@ struct HeapKnowledge {
     Plan &hold(const CxxType &held);
   };
 
+  /// The class that a function completes, and where an object of it points to that function.
+  struct Operation {
+    TypeRef type = nullptr;
+    uint64_t offset = 0;
+  };
+
   using Thunks = std::tuple<const Wrapper *, uint64_t, uint64_t>;
   struct ThunkKeys : llvm::DenseMapInfo<Thunks> {
     static unsigned getHashValue(const Thunks &key) {
@@ -46,6 +52,7 @@ struct HeapKnowledge {
   };
 
   llvm::DenseMap<Thunks, std::optional<Plan>, ThunkKeys> plans;
+  WordMap<Operation> operations;
   std::map<std::pair<const void *, uint64_t>, Callable> callables;
   std::map<Address, std::optional<ObjectKind>> kinds;
   /// The rows whose thunks or tables a word may point to.
@@ -57,7 +64,7 @@ struct HeapKnowledge {
 bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer,
                   bool isTyped);
 
-/// A lambda that is in no wrapper.
+/// A lambda or a bind expression that is in no wrapper.
 void traceLambda(const CxxType &type, Address lambda, Tracer &tracer);
 
 /// The wrapper, if any, that the untyped word at `slot` is a part of.

@@ -3,6 +3,7 @@
 #include "core/cached.h"
 #include "cxx/calls.h"
 #include "cxx/coroutines.h"
+#include "cxx/operations.h"
 #include "cxx/smart_pointers.h"
 #include "cxx/spelling.h"
 #include "cxx/values.h"
@@ -70,6 +71,8 @@ public:
     if (std::optional<ControlBlock> block = controlBlockAt(runtime, address);
         block && block->pointee)
       return sharedObject(*block);
+    if (TypeRef operation = operationAt(runtime, address))
+      return Slot{.type = operation, .place = Place::at(address)};
     Address vtable = runtime.memory.tryRead<Address>(address).value_or(0);
     TypeRef type = classOfVtable(runtime, vtable);
     if (!type)
@@ -92,7 +95,7 @@ public:
   }
 
   bool traceClosure(Address slot, Tracer &tracer) override {
-    return traceUntypedWrapper(runtime, slot, tracer);
+    return traceUntypedWrapper(runtime, slot, tracer) || traceOperation(runtime, slot, tracer);
   }
 
   std::optional<Slot> global(Image &image, const Symbol &symbol) override {

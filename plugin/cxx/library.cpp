@@ -78,6 +78,13 @@ Node optionalNode(const CxxType &type, const Place &place, Reader &reader) {
   return node;
 }
 
+Node atomicNode(const CxxType &type, const Place &place, Reader &reader) {
+  // A smart pointer's has a lock among its bits.
+  TypeRef value = type.argument(0);
+  return value && value->kind != Kind::Class ? innerNode(*value, place, reader)
+                                             : fieldsNode(membersOf(type, place));
+}
+
 Node variantNode(const CxxType &type, const Place &place, Reader &reader) {
   Slot tag = variantTag(type, place);
   std::optional<Slot> held =
@@ -108,7 +115,7 @@ struct LibraryClass {
   uint64_t llvmSize = 0;
 };
 
-constexpr std::array<LibraryClass, 14> classes{{
+constexpr std::array<LibraryClass, 17> classes{{
     {"std::basic_string", stringNode, 32, 24},
     {"std::basic_string_view", stringViewNode, 16, 16},
     {"std::array", stdArrayNode},
@@ -120,6 +127,9 @@ constexpr std::array<LibraryClass, 14> classes{{
     {"std::unique_ptr", uniquePointerNode},
     {"std::shared_ptr", sharedPointerNode, 16, 16},
     {"std::weak_ptr", sharedPointerNode, 16, 16},
+    {"boost::shared_ptr", sharedPointerNode},
+    {"boost::weak_ptr", sharedPointerNode},
+    {"std::atomic", atomicNode},
     {"std::coroutine_handle", coroutineNode, 8, 8},
     {"std::_Placeholder", placeholderNode},
     {"std::placeholders::__ph", placeholderNode},
@@ -145,7 +155,7 @@ const LibraryClass *libraryClassOf(const CxxType &type) {
 void addTupleElements(const CxxType &type, const Place &place, std::vector<Slot> &elements) {
   Nested nested(type.runtime.depth);
   llvm::StringRef name = withoutArguments(nameOf(type.die));
-  if (name != "_Head_base" && name != "__tuple_leaf") {
+  if (name != "_Head_base" && name != "__tuple_leaf" && name != "Storage") {
     for (const Field &field : type.fields())
       addTupleElements(*field.type, place + field.offset, elements);
     return;

@@ -1,6 +1,7 @@
 #include "cxx/references.h"
 
 #include "core/cached.h"
+#include "cxx/callables.h"
 #include "cxx/containers.h"
 #include "cxx/heap_objects.h"
 #include "cxx/library.h"
@@ -56,8 +57,12 @@ void listVector(const ContainerLayout &layout, const CxxType &element, Reference
 
 using VisitElement = llvm::function_ref<void(Address, uint64_t index)>;
 
-void traceDeque(const Elements &elements, Tracer &tracer, VisitElement visit) {
-  AddressRange owned;
+/// `owned` is the room that the container has for elements within itself.
+void traceBuffers(const Elements &elements, AddressRange owned, Tracer &tracer,
+                  VisitElement visit) {
+  // An empty container may still have a buffer, with what is left of its old elements.
+  if (elements.buffer.size() > 0 && tracer.owns(elements.buffer.begin, elements.buffer.size()))
+    owned = elements.buffer;
   for (uint64_t index = 0; index < elements.count; ++index) {
     Address address = elements.at(index);
     if (!owned.contains(address)) {
@@ -108,9 +113,10 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
       if (element.key)
         tracer.visitMapped(values, address + element.valueOffset, *element.key, address);
     };
-    if (layout.structure == Structure::Deque)
-      traceDeque(elementsOf(layout, element.extent, Place::at(container), type.runtime.memory),
-                 tracer, visit);
+    uint64_t room = layout.structure == Structure::Inlined ? type.extent().size : 0;
+    if (layout.structure != Structure::Chain && layout.structure != Structure::Tree)
+      traceBuffers(elementsOf(layout, element.extent, Place::at(container), type.runtime.memory),
+                   {container, container + room}, tracer, visit);
     else
       traceNodes(layout, container, alignUp(layout.nodeHeader, element.extent.alignment), tracer,
                  visit);
@@ -145,7 +151,7 @@ bool listLibraryClass(const CxxType &type, References &references) {
     return false;
   if (const ContainerLayout *layout = containerLayoutOf(type)) {
     listContainer(*layout, type, references);
-  } else if (name == "std::shared_ptr" ||
+  } else if (isSharedPointer(type) ||
              (name == "std::packaged_task" && type.library() == Library::Gnu)) {
     references.add(References::Kind::Strong, wordSize);
   } else if (std::vector<const Wrapper *> rows = wrappersOf(type); !rows.empty()) {
@@ -172,8 +178,7 @@ bool listLibraryClass(const CxxType &type, References &references) {
     references.include(requireField(type, origin(), {"_M_elems", "__elems_"}).type->references(), 0,
                        "");
   } else {
-    return name == "std::weak_ptr" || name == "std::basic_string" ||
-           name == "std::basic_string_view";
+    return isWeakPointer(type) || name == "std::basic_string" || name == "std::basic_string_view";
   }
   return true;
 }
@@ -220,11 +225,11 @@ void listReferences(const CxxType &type, References &references) {
   case Kind::Block: listBlock(type, references); break;
   case Kind::Array: listArray(*type.target(), type.count().value_or(0), references); break;
   case Kind::Lambda:
-    references.addCustom(
-        [&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
-    break;
   case Kind::Class:
-    if (!listLibraryClass(type, references))
+    if (type.kind == Kind::Lambda || isAdapter(type))
+      references.addCustom(
+          [&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
+    else if (!listLibraryClass(type, references))
       listFields(type, references);
     break;
   default: break;

@@ -16,14 +16,22 @@ struct ControlClass {
   /// The member that holds the object, or a pointer to it.
   const char *member;
   bool isInPlace;
+  /// Whether its first template argument is a pointer to the object, and not the object's type.
+  bool namesPointer = !isInPlace;
+  /// What else the symbol has in it.
+  llvm::StringLiteral mentions = "";
 };
 
-constexpr std::array<ControlClass, 5> controlClasses{{
+constexpr std::array<ControlClass, 8> controlClasses{{
     {"_ZTVSt23_Sp_counted_ptr_inplaceI", Library::Gnu, "_M_storage", true},
     {"_ZTVSt15_Sp_counted_ptrI", Library::Gnu, "_M_ptr", false},
     {"_ZTVSt19_Sp_counted_deleterI", Library::Gnu, "_M_ptr", false},
     {"_ZTVNSt3__120__shared_ptr_emplaceI", Library::Llvm, "__storage_", true},
     {"_ZTVNSt3__120__shared_ptr_pointerI", Library::Llvm, "__data_", false},
+    {"_ZTVN5boost6detail17sp_counted_impl_pI", Library::Gnu, "px_", false, false},
+    {"_ZTVN5boost6detail18sp_counted_impl_pdI", Library::Gnu, "storage_", true, true,
+     "13sp_ms_deleterI"},
+    {"_ZTVN5boost6detail18sp_counted_impl_pdI", Library::Gnu, "ptr", false},
 }};
 
 uint64_t countsSize(Library library) { return library == Library::Gnu ? wordSize : 2 * wordSize; }
@@ -52,6 +60,14 @@ Node ownedNode(const CxxType &type, const Place &place, Address address, Reader 
 
 } // namespace
 
+bool isSharedPointer(const CxxType &type) {
+  return type.templateName() == "std::shared_ptr" || type.templateName() == "boost::shared_ptr";
+}
+
+bool isWeakPointer(const CxxType &type) {
+  return type.templateName() == "std::weak_ptr" || type.templateName() == "boost::weak_ptr";
+}
+
 RefCounts readCounts(Memory &memory, Address address, Library library) {
   std::array<int64_t, 2> counts{};
   if (library == Library::Gnu) {
@@ -73,7 +89,7 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
   Address pointer = runtime.memory.tryRead<Address>(address).value_or(0);
   std::optional<Symbol> vtable = vtableAt(runtime.program, pointer);
   const auto *known = llvm::find_if(controlClasses, [&](const ControlClass &each) {
-    return vtable && vtable->name.starts_with(each.vtable);
+    return vtable && vtable->name.starts_with(each.vtable) && vtable->name.contains(each.mentions);
   });
   if (known == controlClasses.end())
     return std::nullopt;
@@ -84,13 +100,11 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
   TypeRef argument = block.type ? block.type->argument(0) : nullptr;
   std::optional<Field> member = argument ? block.type->findField(known->member) : std::nullopt;
   block.memberOffset = member ? member->offset : 0;
-  if (member && known->isInPlace) {
-    block.pointee = argument;
-    block.object = address + member->offset;
-  } else if (member && argument->kind == Kind::Pointer) {
-    block.pointee = argument->target();
-    block.object = runtime.memory.word(address + member->offset);
-  }
+  if (!member || (known->namesPointer && argument->kind != Kind::Pointer))
+    return block;
+  block.pointee = known->namesPointer ? argument->target() : argument;
+  block.object =
+      known->isInPlace ? address + member->offset : runtime.memory.word(address + member->offset);
   return block;
 }
 
@@ -124,7 +138,7 @@ Node sharedPointerNode(const CxxType &type, const Place &place, Reader &reader) 
   Address control = (place + wordSize).word(reader.memory);
   if (control == 0)
     return address ? ownedNode(type, place, address, reader) : Node::leaf("nullptr");
-  Library library = type.library();
+  Library library = type.library() == Library::Llvm ? Library::Llvm : Library::Gnu;
   // Freeing a block overwrites its vtable pointer, but may leave counts that look right.
   if (!type.runtime.program.imageAt(reader.memory.word(control)))
     fail("the control block at {0} has been freed, or is damaged", hex(control));

@@ -5,6 +5,10 @@
 
 namespace closure::cxx {
 
+/// The standard library's or Boost's, which counts as libstdc++ does.
+bool isSharedPointer(const CxxType &type);
+bool isWeakPointer(const CxxType &type);
+
 /// The owners and weak pointers of the control block at `address`. Throws if they make no sense.
 RefCounts readCounts(Memory &memory, Address address, Library library);
 

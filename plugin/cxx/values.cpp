@@ -6,6 +6,7 @@
 #include "cxx/callables.h"
 #include "cxx/library.h"
 #include "cxx/runtime.h"
+#include "cxx/smart_pointers.h"
 #include "cxx/vtables.h"
 
 #include <llvm/Support/ConvertUTF.h>
@@ -269,12 +270,12 @@ Node pointeeNode(const CxxType &type, Address address, Reader &reader) {
 Mode modeOf(const CxxType &type, llvm::StringRef name) {
   bool isPointer = type.kind == Kind::Pointer;
   if (type.kind == Kind::Block || (isPointer && type.target()->isObjectiveC()) ||
-      type.templateName() == "std::shared_ptr")
+      isSharedPointer(type))
     return Mode::Strong;
   if (type.kind == Kind::Reference || (isPointer && name == "this") ||
       type.templateName() == "std::reference_wrapper")
     return Mode::Reference;
-  return type.templateName() == "std::weak_ptr" ? Mode::Weak : Mode::Value;
+  return isWeakPointer(type) ? Mode::Weak : Mode::Value;
 }
 
 std::vector<Slot> asCaptures(std::vector<Slot> slots) {

@@ -1,6 +1,7 @@
 #include "cxx/vtables.h"
 
 #include "core/cached.h"
+#include "cxx/operations.h"
 #include "cxx/runtime.h"
 #include "cxx/spelling.h"
 
@@ -66,6 +67,9 @@ Address wholeObject(Memory &memory, Address address) {
 
 TypedObject dynamicObject(const CxxType &declared, Address address) {
   TypedObject same{&declared, address};
+  if (TypeRef operation =
+          isOperationBase(declared) ? operationAt(declared.runtime, address) : nullptr)
+    return {operation, address};
   if (!declared.isPolymorphic())
     return same;
   Memory &memory = declared.runtime.memory;

@@ -27,8 +27,7 @@ Die homeOf(Debuggee &debuggee, const Closure &closure, llvm::StringRef capture) 
   if (home)
     cxx::forEachVariable(home, [&](Die variable) {
       if (nameOf(variable) == capture)
-        ++(debuggee.cxx.type(*image, typeOf(variable))->kind == cxx::Kind::Reference ? references
-                                                                                     : locals);
+        ++(cxx::isAlias(variable) ? references : locals);
     });
   return locals > 0 && references == 0 && capture != "this" ? home : Die();
 }
@@ -48,6 +47,9 @@ public:
     return llvm::find_if(frames, [&](lldb::SBFrame &frame) { return frame.GetCFA() > address; }) -
            frames.begin();
   }
+
+  /// LLDB may give up unwinding within a library, and then knows nothing of the frames beyond.
+  bool hasFrame(size_t index) const { return index < frames.size(); }
 
   /// Whether a variable of that frame lies at the address. Nothing if its variables are not known.
   std::optional<bool> hasVariableAt(size_t index, Address address, bool mustBeObject) {
@@ -107,6 +109,8 @@ bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, cons
   // Later calls have reused the memory, unless the variable is still in its own frame.
   Stack stack(debuggee, stackPointer);
   size_t frame = stack.frameAt(address);
+  if (!stack.hasFrame(frame))
+    return false;
   if (stack.isCalledLibrary(frame) ||
       (address < stackPointer && stack.hasVariableAt(0, address, false) == false))
     return true;
