@@ -23,8 +23,8 @@ constexpr lldb::tid_t nobody = INT32_MAX;
 class Instance final : public Errand {
 public:
   Instance(Session &session, const Body &body, bool mayTrapFree)
-      : Errand(session.target), debuggee(session.sharedDebuggee()), body(body),
-        context(*body.closure.context), mayTrapFree(mayTrapFree) {}
+      : Errand(session.target), debuggee(session.sharedDebuggee()), memory(debuggee->process),
+        body(body), context(*body.closure.context), mayTrapFree(mayTrapFree) {}
 
   void begin() {
     body.copies.resize(1);
@@ -111,7 +111,6 @@ private:
   /// callable, a little in front of it, or a pointer to it.
   bool mayBeCalled(lldb::SBThread &thread) {
     constexpr uint64_t largestHeader = 64;
-    ProcessMemory memory(thread.GetProcess());
     for (Register reg : {abi::firstArgument, abi::secondArgument}) {
       Address argument = registerOf(thread, reg);
       if (context.address - argument <= largestHeader)
@@ -153,7 +152,7 @@ private:
     uint64_t header = isSwift() || body.closure.language == "block" ? 2 * wordSize : 0;
     constexpr uint64_t most = 4096;
     uint64_t size = std::clamp(context.size.value_or(0), header, most) - header;
-    return ProcessMemory(target.GetProcess()).bytes(context.address + header, size);
+    return memory.bytes(context.address + header, size);
   }
 
   bool isCalled(lldb::SBThread &thread) {
@@ -253,6 +252,8 @@ private:
   }
 
   std::shared_ptr<Debuggee> debuggee;
+  /// Its own, since a trap is handled outside any session.
+  ProcessMemory memory;
   Body body;
   Object context;
   bool mayTrapFree;

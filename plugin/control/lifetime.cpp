@@ -38,29 +38,32 @@ std::optional<Address> swiftDestructorOf(Program &program, const Object &object)
 }
 
 /// Only glibc says how long an allocation is. With another allocator, its start must be known.
-bool isInAllocation(lldb::SBThread &thread, bool isGlibc, const GuardedMemory &memory) {
+bool isInAllocation(lldb::SBThread &thread, Memory &process, bool isGlibc,
+                    const GuardedMemory &memory) {
   constexpr uint64_t largestAllocation = uint64_t{1} << 32;
   Address start = registerOf(thread, abi::firstArgument);
   if (start == memory.address || (memory.owner && start == memory.owner->address))
     return true;
   if (!isGlibc || start < leastValidPointer || memory.address - start > largestAllocation)
     return false;
-  auto header = ProcessMemory(thread.GetProcess()).tryRead<heap::ChunkHeader>(start - wordSize);
+  auto header = process.tryRead<heap::ChunkHeader>(start - wordSize);
   return header && memory.address - start + wordSize < header->size();
 }
 
-Guard guardAllocation(Errand &errand, Program &program, const GuardedMemory &memory,
+Guard guardAllocation(Errand &errand, Debuggee &debuggee, const GuardedMemory &memory,
                       const OnEnd &onEnd) {
+  Program &program = debuggee.program;
   // The dynamic linker binds every call to the first definition.
   std::vector<Address> entries = entriesOf(program, "free");
   if (!memory.mayTrapFree || entries.empty())
     return Guard::None;
   bool isGlibc = llvm::is_contained(entriesOf(program, "__libc_free"), entries[0]);
-  errand.trap(entries[0], [=](lldb::SBThread &thread) {
-    if (isInAllocation(thread, isGlibc, memory))
-      onEnd("was freed");
-    return false;
-  });
+  errand.trap(entries[0],
+              [=, process = ProcessMemory(debuggee.process)](lldb::SBThread &thread) mutable {
+                if (isInAllocation(thread, process, isGlibc, memory))
+                  onEnd("was freed");
+                return false;
+              });
   return Guard::Allocator;
 }
 
@@ -139,7 +142,7 @@ Guard guard(Errand &errand, Debuggee &debuggee, const GuardedMemory &memory, con
     return Guard::None;
   std::optional<Address> destructor = owner ? swiftDestructorOf(program, *owner) : std::nullopt;
   if (!destructor)
-    return guardAllocation(errand, program, memory, onEnd);
+    return guardAllocation(errand, debuggee, memory, onEnd);
   errand.trap(*destructor, [=, object = owner->address](lldb::SBThread &thread) {
     if (registerOf(thread, abi::swiftContext) == object)
       onEnd("was freed");

@@ -174,7 +174,8 @@ uint64_t CxxType::classAlignment(uint64_t size) const {
 }
 
 bool CxxType::isSized() const {
-  return kind != Kind::Void && (kind != Kind::Class || libraryExtent(*this) || definition());
+  return kind != Kind::Void &&
+         (kind != Kind::Class || knownExtent || libraryExtent(*this) || definition());
 }
 
 TypeRef CxxType::definition() const {

@@ -26,7 +26,11 @@ Module::File Module::open(const std::string &path) {
 
 Module::Module(const std::string &path, const std::string &debugPath)
     : filePath(path), debugPath(debugPath), file(open(path)),
-      segments(orEmpty(file.getBinary()->getELFFile().program_headers())) {}
+      segments(orEmpty(file.getBinary()->getELFFile().program_headers())) {
+  for (const llvm::object::SectionRef &section : file.getBinary()->sections())
+    sections.try_emplace(orEmpty(section.getName()),
+                         Section{FileAddress{section.getAddress()}, section.getSize()});
+}
 
 Module::~Module() = default;
 
@@ -45,10 +49,8 @@ llvm::ArrayRef<uint8_t> Module::header() const {
 }
 
 std::optional<Module::Section> Module::section(llvm::StringRef name) const {
-  for (const llvm::object::SectionRef &section : file.getBinary()->sections())
-    if (orEmpty(section.getName()) == name)
-      return Section{FileAddress{section.getAddress()}, section.getSize()};
-  return std::nullopt;
+  auto found = sections.find(name);
+  return found == sections.end() ? std::nullopt : std::optional(found->second);
 }
 
 const Module::Segment *Module::segmentAt(FileAddress address) const {

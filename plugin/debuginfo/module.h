@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Object/ELFObjectFile.h>
 
 #include <memory>
@@ -57,6 +58,7 @@ private:
   File file;
   File debugFile;
   llvm::ArrayRef<Segment> segments;
+  llvm::StringMap<Section> sections;
   std::unique_ptr<SymbolTable> symbolTable;
   std::unique_ptr<DebugInfo> dwarf;
 };
