@@ -33,17 +33,22 @@ def _steps(harness: Harness, program: Path, source: str, count: int) -> list[Ste
         Step(f"closure why open[{last}]", f"why {count}", "global open"),
         Step("closure check", f"check {count}", "No dead captures"),
         Step("@peak bytes", f"after {count}"),
+        Step("closure report", f"report {count}", f"{owners // 10} leaked"),
         Step("@bare read", f"read {count}", repeat=3),
         Step("@writable bytes", f"bytes {count}"),
     ]
 
 
-def _rows(harness: Harness, name: str) -> Iterator[Row]:
-    programs = {
+def programs(harness: Harness, name: str) -> dict[str, tuple[Path, str]]:
+    """Each language's program and source."""
+    return {
         "Swift": (harness.swift(name), f"{name}.swift"),
         "C++": (harness.compile(f"{name}.cpp", f"{name}_cxx", "g++", "-g", "-O1"), f"{name}.cpp"),
     }
-    for language, (program, source) in programs.items():
+
+
+def _rows(harness: Harness, name: str) -> Iterator[Row]:
+    for language, (program, source) in programs(harness, name).items():
         subject = language if name == "heap" else f"{name} {language}"
         counts = MILLION, MILLION // 10
         sessions = (_steps(harness, program, source, count) for count in counts)
@@ -54,6 +59,7 @@ def _rows(harness: Harness, name: str) -> Iterator[Row]:
             ("cycles", sanitizer, 0.5),
             ("why", sanitizer, 0.5),
             ("check", sanitizer, None),
+            ("report", sanitizer, None),
         ]:
             what = f"{command}, 1M {subject} closures"
             yield Row(what, "stock", time[f"{command} {MILLION}"], against, baseline, goal)

@@ -7,10 +7,8 @@ namespace {
 class Check final : public HeapCommand {
   std::string inspect(Session &session, Finder &) override {
     ProcessSpace space(session.debuggee());
-    heap::Findings findings = heap::findDeadCaptures(
-        space, [&](Address address, const Closure &closure, llvm::StringRef capture) {
-          return fateOf(session.debuggee(), address, closure, capture);
-        });
+    heap::Findings findings =
+        heap::findDeadCaptures(space, std::bind_front(fateOf, std::ref(session.debuggee())));
     for (const heap::Finding &finding : findings.findings)
       remember(session, finding.example);
     return report(findings);

@@ -46,8 +46,9 @@ std::string longHelp(const CommandInfo &info) {
 
 llvm::ArrayRef<const CommandInfo *> allCommands() {
   static constexpr std::array commands{
-      &showCommand,  &memoryCommand, &typeCommand,  &listCommand, &cyclesCommand, &whyCommand,
-      &checkCommand, &graphCommand,  &breakCommand, &stepCommand, &watchCommand,  &setupCommand};
+      &showCommand, &memoryCommand, &typeCommand,   &listCommand,  &cyclesCommand,
+      &whyCommand,  &checkCommand,  &reportCommand, &graphCommand, &breakCommand,
+      &stepCommand, &watchCommand,  &setupCommand};
   return commands;
 }
 

@@ -13,6 +13,7 @@ extern const CommandInfo listCommand;
 extern const CommandInfo cyclesCommand;
 extern const CommandInfo whyCommand;
 extern const CommandInfo checkCommand;
+extern const CommandInfo reportCommand;
 extern const CommandInfo graphCommand;
 extern const CommandInfo breakCommand;
 extern const CommandInfo stepCommand;

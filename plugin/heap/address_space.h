@@ -65,6 +65,15 @@ public:
   virtual std::vector<std::string> gaps() = 0;
   /// Called often during long work. Throws Interrupted after Ctrl-C.
   virtual void progress(const char *task, uint64_t done, uint64_t total) = 0;
+  /// For a step that takes only nanoseconds.
+  void tick(const char *task, uint64_t done, uint64_t total) {
+    constexpr uint32_t interval = 1 << 14;
+    if (++ticks % interval == 0)
+      progress(task, done, total);
+  }
+
+private:
+  uint32_t ticks = 0;
 };
 
 /// How much an answer is worth. No finding means nothing unless this has no gaps.

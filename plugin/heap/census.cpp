@@ -1,9 +1,6 @@
 #include "heap/census.h"
 
 #include "core/error.h"
-#include "heap/graph.h"
-
-#include <llvm/ADT/MapVector.h>
 
 namespace closure::heap {
 namespace {
@@ -43,40 +40,42 @@ bool SourceLine::matches(const Function &function) const {
   return function.line == line && (function.file == file || function.file.ends_with("/" + file));
 }
 
-Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint64_t maxInstances) {
-  struct Tally {
-    uint64_t count = 0;
-    uint64_t bytes = 0;
-    bool isWanted = false;
-  };
-  Census census;
-  if (at)
-    census.instances.emplace();
-  llvm::MapVector<const Site *, Tally> tallies;
-  auto count = [&](const Instance &instance) {
-    // The local that a wrapper was made from would count each such closure twice.
-    if (instance.standsAlone() && instance.storage == Storage::Stack)
-      return;
-    Tally &tally = tallies[instance.site];
-    if (tally.count++ == 0)
-      tally.isWanted = !at || at->matches(instance.site->function);
-    tally.bytes += instance.bytes;
-    if (at && tally.isWanted && census.instances->size() < maxInstances)
-      census.instances->push_back(instance.listed());
-  };
-  census.coverage = Graph(space, {.keepsEdges = false, .onClosure = count}).snapshot.coverage;
+void CensusTaker::add(const Instance &instance) {
+  // The local that a wrapper was made from would count each such closure twice.
+  if (instance.standsAlone() && instance.storage == Storage::Stack)
+    return;
+  Tally &tally = tallies[reinterpret_cast<uintptr_t>(instance.site)];
+  if (!tally.site)
+    tally = {.site = instance.site, .isWanted = !at || at->matches(instance.site->function)};
+  ++tally.count;
+  tally.bytes += instance.bytes;
+  if (tally.isWanted && instances.size() < maxInstances && at)
+    instances.push_back(instance.listed());
+}
 
+Census CensusTaker::finish(const Coverage &coverage) {
   std::map<Key, Group> groups;
-  for (const auto &[site, tally] : tallies) {
+  for (const Tally &tally : llvm::make_second_range(tallies)) {
     if (!tally.isWanted)
       continue;
-    Group &group = groups.try_emplace(keyOf(site->function), Group{site->function}).first->second;
+    const Function &function = tally.site->function;
+    Group &group = groups.try_emplace(keyOf(function), Group{function}).first->second;
     group.count += tally.count;
     group.bytes += tally.bytes;
   }
+  Census census{.coverage = coverage};
+  if (at)
+    census.instances = std::move(instances);
   llvm::append_range(census.groups, llvm::make_second_range(groups));
   sortGroups(census.groups);
   return census;
+}
+
+Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint64_t maxInstances) {
+  CensusTaker taker(at, maxInstances);
+  Graph graph(space, {.keepsEdges = false,
+                      .onClosure = [&](const Instance &instance) { taker.add(instance); }});
+  return taker.finish(graph.snapshot.coverage);
 }
 
 void compareWith(Census &census, const std::vector<Group> &previous) {

@@ -82,6 +82,11 @@ Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {
               {.keepsEdges = false, .checks = true, .onClosure = [&](const Instance &instance) {
                  instances.push_back(instance);
                }});
+  return findDeadCaptures(graph, std::move(instances), fateOf);
+}
+
+Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, FateOf fateOf) {
+  AddressSpace &space = graph.space;
   std::erase_if(instances, [&](const Instance &instance) {
     return !graph.suspectContexts.contains(instance.context);
   });

@@ -1,7 +1,7 @@
 // Captures that are already dead.
 #pragma once
 
-#include "heap/results.h"
+#include "heap/graph.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -18,5 +18,7 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf);
 
 /// The same for every closure in the process, with equal findings counted as one.
 Findings findDeadCaptures(AddressSpace &space, FateOf fateOf);
+/// The graph was built with `checks`, and found these closures.
+Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, FateOf fateOf);
 
 } // namespace closure::heap

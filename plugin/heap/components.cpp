@@ -6,7 +6,6 @@ namespace closure::heap {
 // a component is a range of numbers.
 void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(const Component &)> visit) {
   constexpr uint32_t closed = UINT32_MAX;
-  constexpr uint32_t progressInterval = 1 << 16;
   struct Call {
     uint32_t number;
     /// The lowest number that was reached from it, or `closed` if none was.
@@ -21,8 +20,7 @@ void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(const Co
   uint32_t depth = 0;
   uint64_t entered = 0;
   auto enter = [&](NodeId node) {
-    if (++entered % progressInterval == 0)
-      graph.space.progress("Finding cycles", entered, graph.size());
+graph.space.tick("Finding cycles", ++entered, graph.size());
     open[opened] = node;
     numbers[node] = ++opened;
     return Call{opened, closed, graph.edgesOf(node).begin(), graph.edgesOf(node).end()};

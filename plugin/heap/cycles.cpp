@@ -19,6 +19,7 @@ public:
     std::vector<std::vector<uint32_t>> outgoing(members.size());
     std::vector<std::vector<uint32_t>> incoming(members.size());
     for (auto [index, member] : llvm::enumerate(members)) {
+      graph.space.tick("Untangling cycles", index, members.size());
       for (const Edge &edge : graph.edgesOf(member)) {
         if (edge.isGuess || !component.contains(edge.target))
           continue;
@@ -109,8 +110,8 @@ bool isLibrarysOwn(const Cycle &cycle) {
 
 class CycleFinder {
 public:
-  explicit CycleFinder(AddressSpace &space)
-      : graph(space, {}), accounts(graph), isCounted(graph.size()), isCovered(graph.edgeCount()),
+  explicit CycleFinder(const Graph &graph)
+      : graph(graph), accounts(graph), isCounted(graph.size()), isCovered(graph.edgeCount()),
         budget((16 * uint64_t{graph.edgeCount()}) + (1 << 20)) {}
 
   Cycles find() {
@@ -149,6 +150,7 @@ private:
     size_t closures = 0;
     size_t inner = 0;
     for (NodeId member : members) {
+      graph.space.tick("Finding cycles", member, graph.size());
       for (const Edge &edge : graph.edgesOf(member)) {
         if (edge.isGuess || !component.contains(edge.target))
           continue;
@@ -167,6 +169,7 @@ private:
     for (const Link &link : tracer.links) {
       if (!link.edge->passesClosure || isCovered[graph.indexOf(*link.edge)] || budget == 0)
         continue;
+      graph.space.tick("Untangling cycles", &link - tracer.links.data(), tracer.links.size());
       tracer.cycleThrough(link, cycle);
       budget -= std::min<uint64_t>(budget, cycle.size());
       addCycle(leaked);
@@ -219,8 +222,10 @@ private:
                         kind.size != 0);
     };
     size_t best = 0;
-    for (size_t index = 1; index < links.size(); ++index)
+    for (size_t index = 1; index < links.size(); ++index) {
+      graph.space.tick("Naming cycles", index, links.size());
       best = merit(index) > merit(best) ? index : best;
+    }
     std::rotate(links.begin(), links.begin() + static_cast<ptrdiff_t>(best), links.end());
     Chain chain = nameChain(graph, links);
     // The capture that closes the cycle already names a box that it starts from.
@@ -235,7 +240,7 @@ private:
     return std::move(shape.cycle);
   }
 
-  Graph graph;
+  const Graph &graph;
   Accounts accounts;
   std::optional<Reach> reach;
   /// Each object's bytes count towards one cycle only.
@@ -248,6 +253,8 @@ private:
 
 } // namespace
 
-Cycles findCycles(AddressSpace &space) { return CycleFinder(space).find(); }
+Cycles findCycles(const Graph &graph) { return CycleFinder(graph).find(); }
+
+Cycles findCycles(AddressSpace &space) { return findCycles(Graph(space, {})); }
 
 } // namespace closure::heap

@@ -122,17 +122,11 @@ public:
   }
 
 private:
-  static constexpr uint32_t progressInterval = 1 << 16;
-
-  void tick(const char *task, NodeId piece) {
-    if (++ticks % progressInterval == 0)
-      graph.space.progress(task, piece, snapshot.size());
-  }
+  void tick(const char *task, NodeId piece) { graph.space.tick(task, piece, snapshot.size()); }
 
   template <class Visit> void forEachPiece(const char *task, Visit visit) {
     for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
-      if (piece % progressInterval == 0)
-        graph.space.progress(task, piece, snapshot.size());
+tick(task, piece);
       if (snapshot.useOf(piece) != Use::Free)
         visit(piece);
     }
@@ -333,7 +327,6 @@ private:
   Recogniser recogniser;
   llvm::BitVector &awaitsOwner = recogniser.awaitsOwner;
   NodeId current = noNode;
-  uint64_t ticks = 0;
   /// Contexts that a closure value has been found to use.
   uint64_t seenContexts = 0;
 

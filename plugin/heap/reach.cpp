@@ -5,6 +5,7 @@ namespace closure::heap {
 Accounts::Accounts(const Graph &graph)
     : graph(graph), byObjects(graph.size()), byVariables(graph.size()), isHeld(graph.size()) {
   for (NodeId node = 0; node < graph.size(); ++node) {
+    graph.space.tick("Counting references", node, graph.size());
     uint32_t *held = graph.isVariable(node) ? byVariables.data() : byObjects.data();
     for (const Edge &edge : graph.edgesOf(node))
       held[edge.target] += !edge.isGuess;
@@ -21,6 +22,7 @@ Accounts::Accounts(const Graph &graph)
     if (!graph.isCounted(node) || heldFromOutside(node) > 0)
       hold(node);
   for (size_t next = 0; next < queued; ++next) {
+    graph.space.tick("Counting references", next, graph.size());
     graph.prefetch({&queue[next], queued - next});
     for (const Edge &edge : graph.edgesOf(queue[next]))
       if (!edge.isGuess && !isHeld[edge.target])
@@ -87,10 +89,8 @@ void Reach::follow(NodeId from, NodeId to, bool isGuess) {
 }
 
 void Reach::spread(bool guesses) {
-  constexpr size_t progressInterval = 1 << 16;
   for (; next < queue.size() && !isDone(); ++next) {
-    if (next % progressInterval == 0)
-      graph.space.progress("Searching from the roots", next, graph.size());
+graph.space.tick("Searching from the roots", next, graph.size());
     graph.prefetch(llvm::ArrayRef(queue).drop_front(next));
     NodeId node = queue[next];
     bool hasGuesses = mayGuess(node);

@@ -98,7 +98,6 @@ void Graph::Recogniser::recogniseAll() {
   constexpr NodeId longestRound = 64 * slice;
   constexpr NodeId slicesPerThread = 4;
   NodeId total = graph.snapshot.size();
-  NodeId asked = 0;
   for (NodeId begin = 0, end = 0; begin < total; begin = end) {
     graph.space.progress("Recognising objects", begin, total);
     end = std::min(total, begin + std::clamp(begin, slice, longestRound));
@@ -116,8 +115,7 @@ void Graph::Recogniser::recogniseAll() {
     Worker worker(*this);
     for (int piece = unasked.find_first_in(begin, end); piece >= 0;
          piece = unasked.find_first_in(piece + 1, end)) {
-      if (++asked % slice == 0)
-        graph.space.progress("Recognising objects", piece, total);
+graph.space.tick("Recognising objects", piece, total);
       worker.recognise(piece, true);
     }
     worker.addTotals();

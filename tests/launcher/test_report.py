@@ -162,9 +162,7 @@ def test_the_verdict(cycles: list, findings: list, gaps: list[str], verdict: str
         "cycles": {"cycles": cycles},
         "check": {"findings": findings},
     }
-    replies = {
-        f"closure {command} --json": json.dumps(answer | {"coverage": coverage})
-        for command, answer in answers.items()
-    }
+    sections = {name: answer | {"coverage": coverage} for name, answer in answers.items()}
+    replies = {"closure report --json --with-text": json.dumps(sections | {"text": ""})}
     report = json.loads(Report.of(Transcript(replies, [])).as_json())
     assert (report["verdict"], report["coverage"]) == (verdict, coverage)

@@ -70,6 +70,14 @@ TEST_CASE("check and show find references into returned frames and freed memory"
   CHECK_THAT(stop.show("dangling[1]")["count"].unavailable, mentions("returned"));
 }
 
+TEST_CASE("a report says what its three commands say", "[cxx][heap]") {
+  auto stop = leaksAt(Toolchain::Gcc, "dangling");
+  std::string report = stop.output("closure report");
+  for (const char *command : {"closure cycles", "closure check"})
+    CHECK_THAT(report, mentions(stop.output(command)));
+  CHECK(groupAt(stop.json("report", "")["list"], stop.line("counter"))["count"] == 250);
+}
+
 TEST_CASE("weak pointers end every C++ leak", "[cxx][heap]") {
   auto stop = debug(cxxProgram(Toolchain::Gcc, {"cxx/leaks.cpp"}, {"-DFIXED"})).runTo("leaked");
   REQUIRE(stop.printedNumber("alive") == 0);

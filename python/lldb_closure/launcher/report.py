@@ -13,12 +13,9 @@ from .errors import LauncherError
 from .loading import load_plugin, quote
 from .tracing import Tracee, attach_restriction
 
-#: Each command, the field that holds its answer, and its heading.
-_SECTIONS = (
-    ("closure list", "groups", "Live closures"),
-    ("closure cycles", "cycles", "Cycles"),
-    ("closure check", "findings", "Dead captures"),
-)
+_QUESTION = "closure report --json --with-text"
+#: Each section of its answer, and the field that holds the section's entries.
+_SECTIONS = {"list": "groups", "cycles": "cycles", "check": "findings"}
 #: Findings of `closure check` that are wasteful, but not dead.
 _HARMLESS_KINDS = {"thunk-chain"}
 _EXIT_STATUS = {"clean": 0, "problems": 1, "unknown": 2}
@@ -26,29 +23,27 @@ _EXIT_STATUS = {"clean": 0, "problems": 1, "unknown": 2}
 
 @dataclass
 class Report:
-    #: The answers of the commands that succeeded, by field.
+    #: The entries of each section, by field.
     answers: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-    text: list[str] = field(default_factory=list)
+    text: str = ""
     gaps: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     is_complete: bool = False
 
     @staticmethod
     def of(transcript: Transcript) -> "Report":
-        report = Report(errors=list(transcript.errors), is_complete=True)
-        for command, key, heading in _SECTIONS:
-            if text := transcript.replies.get(command, "").rstrip():
-                report.text.append(f"== {heading}\n{text}\n")
-            try:
-                reply, _ = json.JSONDecoder().raw_decode(transcript.replies[f"{command} --json"])
-            except (KeyError, ValueError):
-                report.is_complete = False
-                report.errors = report.errors or [f"LLDB gave no answer to `{command}`"]
-                continue
-            report.answers[key] = reply[key]
-            report.is_complete &= reply["coverage"]["complete"]
-            report.gaps += [gap for gap in reply["coverage"]["gaps"] if gap not in report.gaps]
-        return report
+        try:
+            reply, _ = json.JSONDecoder().raw_decode(transcript.replies[_QUESTION])
+        except (KeyError, ValueError):
+            return Report(errors=transcript.errors or ["LLDB gave no answer to `closure report`"])
+        gaps = (gap for name in _SECTIONS for gap in reply[name]["coverage"]["gaps"])
+        return Report(
+            answers={key: reply[name][key] for name, key in _SECTIONS.items()},
+            text=reply["text"],
+            gaps=list(dict.fromkeys(gaps)),
+            errors=list(transcript.errors),
+            is_complete=all(reply[name]["coverage"]["complete"] for name in _SECTIONS),
+        )
 
     def verdict(self) -> tuple[str, str]:
         """A key of `_EXIT_STATUS`, and a sentence. A find counts even if more was missed."""
@@ -66,26 +61,23 @@ class Report:
             {
                 "schema": 1,
                 "verdict": self.verdict()[0],
-                **{key: self.answers.get(key) for _, key, _ in _SECTIONS},
+                **{key: self.answers.get(key) for key in _SECTIONS.values()},
                 "coverage": {"complete": self.is_complete, "gaps": self.gaps},
                 "errors": self.errors,
             }
         )
 
 
-def _ask(opening: list[str], closing: list[str], as_json: bool) -> Report:
-    # The verdict comes from the JSON, and the text from the one renderer that there is.
-    forms = [" --json"] if as_json else ["", " --json"]
-    questions = [command + form for form in forms for command, _, _ in _SECTIONS]
+def _ask(opening: list[str], closing: list[str]) -> Report:
     settings = ["settings set target.preload-symbols false", load_plugin()]
-    return Report.of(run_batch(choose(), [*settings, *opening], questions, closing))
+    return Report.of(run_batch(choose(), [*settings, *opening], [_QUESTION], closing))
 
 
-def _of_process(pid: int, as_json: bool) -> Report:
+def _of_process(pid: int) -> Report:
     tracee = Tracee(pid)
     attach = [f"process attach --pid {pid}", "closure setup --disarm"]
     try:
-        report = _ask(attach, ["process detach"], as_json)
+        report = _ask(attach, ["process detach"])
     finally:
         tracee.restore()
     if any(error.startswith("attach failed") for error in report.errors):
@@ -96,24 +88,24 @@ def _of_process(pid: int, as_json: bool) -> Report:
     return report
 
 
-def _of_core(core: Path, program: Path, as_json: bool) -> Report:
+def _of_core(core: Path, program: Path) -> Report:
     for path in (core, program):
         if not path.is_file() or not os.access(path, os.R_OK):
             raise LauncherError(f"{path} is not a file that can be read")
     opening = f"target create --core {quote(core.absolute())} {quote(program.absolute())}"
-    return _ask([opening], [], as_json)
+    return _ask([opening], [])
 
 
 def print_report(pid: int | None, core: list[Path] | None, as_json: bool) -> int:
     try:
-        result = _of_core(core[0], core[1], as_json) if core else _of_process(pid or 0, as_json)
+        result = _of_core(core[0], core[1]) if core else _of_process(pid or 0)
     except (LauncherError, OSError) as error:
         result = Report(errors=[str(error)])
     verdict, sentence = result.verdict()
     if as_json:
         print(result.as_json())
     elif result.answers:
-        print(*result.text, sentence, sep="\n", flush=True)
+        print(result.text, sentence, sep="\n", flush=True)
     for message in result.errors:
         print(f"error: {message}", file=sys.stderr)
     return _EXIT_STATUS[verdict]
