@@ -230,8 +230,8 @@ private:
     if (!chosen.empty())
       return format("The step ended before it reached {0}.\n", chosen);
     if (isRunningToJump && unreached.empty())
-      return "The line called no closure.\n";
-    return isNextDone ? "The line called no closure, so this is where `next` ends.\n" : "";
+      return "The line itself called no closure.\n";
+    return isNextDone ? "The line itself called no closure, so this is where `next` ends.\n" : "";
   }
 
   lldb::SBFrame frame;

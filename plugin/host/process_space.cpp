@@ -70,6 +70,8 @@ std::vector<heap::ThreadState> ProcessSpace::threads() {
 }
 
 std::vector<std::string> ProcessSpace::gaps() {
+  // Those of oneTBB, mimalloc, jemalloc and tcmalloc, where they serve beside malloc.
+  constexpr std::array privateAllocators{"scalable_malloc", "mi_malloc", "je_malloc", "tc_malloc"};
   std::vector<std::string> found = unreadLanguages;
   bool isExecutable = true;
   for (Image &image : debuggee.program.images()) {
@@ -81,6 +83,11 @@ std::vector<std::string> ProcessSpace::gaps() {
       if (module.symbols().named("malloc") && !module.symbols().named("_int_malloc"))
         found.push_back(format(
             "{0} replaces glibc's allocator, so most allocations could not be seen", image.name));
+      else if (llvm::any_of(privateAllocators, [&](const char *name) {
+                 return module.symbols().named(name).has_value();
+               }))
+        found.push_back(format(
+            "{0} has an allocator of its own, whose allocations could not be seen", image.name));
       if (isExecutable && module.debugInfo().isEmpty() &&
           image.section("swift5_typeref").begin == 0)
         found.push_back(format("{0} has no debug information, so what its closures capture is not "

@@ -93,6 +93,14 @@ TEST_CASE("another allocator is reported, never taken for a clean heap", "[cxx][
   CHECK_THAT(stop.output("closure cycles"), mentions("Incomplete"));
 }
 
+TEST_CASE("so is an allocator that serves beside malloc", "[cxx][heap]") {
+  auto stop = debug(cxxProgram(Toolchain::Gcc, {"cxx/random_graph.cpp"},
+                               {"-Wl,--defsym=scalable_malloc=main"}))
+                  .runTo("built");
+  CHECK_THAT(stop.json("list", "")["coverage"]["gaps"].at(0).text(),
+             mentions("allocator of its own"));
+}
+
 TEST_CASE("blocks that hold themselves, and one that outlives its frame", "[blocks][heap]") {
   auto runtime = GENERATE(BlocksRuntime::Debian, BlocksRuntime::Swift);
   auto program = debug(blocksProgram("blocks/leaks.m", {}, runtime));

@@ -35,7 +35,8 @@ public:
 
   void runTo(const std::string &marker) const {
     std::string number = breakAt(marker);
-    resume();
+    INFO(resume());
+    REQUIRE(isAt(marker));
     lldb.output("breakpoint delete " + number);
   }
 

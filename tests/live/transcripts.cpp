@@ -14,7 +14,8 @@ namespace {
 std::vector<std::string> transcriptOf(const std::string &page, const std::string &command) {
   std::istringstream text(readFile(fixturePath("..") / page));
   std::string line;
-  while (std::getline(text, line) && !llvm::StringRef(line).ltrim().starts_with("(lldb) " + command))
+  while (std::getline(text, line) &&
+         !llvm::StringRef(line).ltrim().starts_with("(lldb) " + command))
     ;
   size_t indent = line.find('(');
   std::vector<std::string> lines;
@@ -28,8 +29,8 @@ std::vector<std::string> transcriptOf(const std::string &page, const std::string
 bool matches(const std::vector<std::string> &lines, const std::string &output) {
   std::string pattern = "^";
   for (const std::string &line : lines) {
-    std::string masked = std::regex_replace(llvm::Regex::escape(line), std::regex("0x[0-9a-f]+"),
-                                            "0x[0-9a-f]+");
+    std::string masked =
+        std::regex_replace(llvm::Regex::escape(line), std::regex("0x[0-9a-f]+"), "0x[0-9a-f]+");
     pattern += llvm::StringRef(line).trim() == "..."
                    ? ".*"
                    : std::regex_replace(masked, std::regex("  +"), " +") + "\n";
@@ -48,7 +49,8 @@ void checkTranscript(const std::string &page, const std::string &command,
 } // namespace
 
 TEST_CASE("the README shows a closure as the demo does", "[swift][docs]") {
-  auto stop = debug("demo/closures.swift").runTo("ready to cook");
+  auto stop =
+      debug(compile("swiftc", {"demo/closures.swift"}, {"-Onone", "-g"})).runTo("ready to cook");
   checkTranscript("README.md", "closure show tick", stop.output("closure show tick"));
 }
 
