@@ -38,7 +38,7 @@ std::vector<std::string> namesakesInSymbols(const Instance &instance, bool numbe
         describeDemangled(other->callable) != description)
       return;
     // The first is `'lambda'(int)`, and the second `'lambda0'(int)`.
-    llvm::StringRef own = splitOutside(other->callable, "::").back();
+    llvm::StringRef own = withoutScopes(other->callable);
     scopes.insert(other->callable.substr(0, other->callable.size() - own.size()));
     unsigned number = 0;
     if (own.consume_front("'lambda") && !own.consumeInteger(10, number))

@@ -29,7 +29,7 @@ TypeRef Runtime::findClass(Image &near, const std::string &name) {
     if (text.empty() || text.contains("(anonymous") || text.contains("lambda") ||
         text.contains("(unnamed"))
       return nullptr;
-    llvm::StringRef identifier = withoutArguments(splitOutside(text, "::").back());
+    llvm::StringRef identifier = withoutArguments(withoutScopes(text));
     if (TypeRef found = findClassIn(near, name, identifier))
       return found;
     // Reading a library's DWARF is slow, so its symbols are asked first.

@@ -239,6 +239,11 @@ std::vector<StringRef> splitOutside(StringRef text, StringRef separator) {
   return parts;
 }
 
+StringRef withoutScopes(StringRef name) {
+  std::vector<StringRef> parts = splitOutside(name, "::");
+  return parts.empty() ? "" : parts.back();
+}
+
 StringRef withoutArguments(StringRef name) {
   return name.take_front(name.find('<', std::max<size_t>(opaqueLength(name), 1)));
 }

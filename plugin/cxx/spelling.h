@@ -17,6 +17,9 @@ bool isInlineNamespace(llvm::StringRef name);
 /// Splits at each `separator` that is outside all brackets.
 std::vector<llvm::StringRef> splitOutside(llvm::StringRef text, llvm::StringRef separator);
 
+/// `vector<int>`, for `std::vector<int>`.
+llvm::StringRef withoutScopes(llvm::StringRef name);
+
 /// `vector`, for `vector<int>`.
 llvm::StringRef withoutArguments(llvm::StringRef name);
 
