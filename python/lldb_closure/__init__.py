@@ -99,9 +99,6 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _session: object) -> None:
     from . import _children
     from ._completion import add_completion
 
-    if _native.is_loaded():
-        _native.api().lldb_closure_add_commands(_native.pointer(debugger))
-    else:
-        _native.load_plugin(debugger)
+    _native.add_commands(debugger)
     _native.api().lldb_closure_add_children(_native.pointer(debugger), _children.__name__.encode())
     add_completion(debugger)

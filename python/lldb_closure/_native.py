@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import threading
 from ctypes import POINTER, c_bool, c_char_p, c_int64, c_size_t, c_uint32, c_void_p
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import lldb
 
 PLUGIN = Path(__file__).absolute().with_name("liblldb_closure.so")
+
+_LOADING = threading.Lock()
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "free": (None, c_void_p),
@@ -54,6 +57,15 @@ def load_plugin(debugger: lldb.SBDebugger) -> None:
     result = execute(debugger, f"plugin load {quote(str(PLUGIN))}")
     if not is_loaded():
         raise ClosureError(f"LLDB did not load {PLUGIN}: {result.GetError()}".strip())
+
+
+def add_commands(debugger: lldb.SBDebugger) -> None:
+    # While another thread loads the plugin, its functions are there but cannot yet call LLDB's.
+    with _LOADING:
+        if is_loaded():
+            api().lldb_closure_add_commands(pointer(debugger))
+        else:
+            load_plugin(debugger)
 
 
 def execute(debugger: lldb.SBDebugger, command: str) -> lldb.SBCommandReturnObject:
