@@ -44,7 +44,15 @@ std::string InspectingCommand::run(const Invocation &invocation) {
     limits.stringLength = Limits::maxText;
   }
   Finder finder(session.debuggee(), invocation.frame, limits);
-  return inspect(session, finder);
+  std::string answer;
+  try {
+    answer = inspect(session, finder);
+  } catch (const Error &) {
+    session.checkStillThere();
+    throw;
+  }
+  session.checkStillThere();
+  return answer;
 }
 
 const Subject &onlyOne(const std::vector<Subject> &subjects) {

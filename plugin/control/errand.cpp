@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "host/core_file.h"
 
 #include <lldb/API/SBAddress.h>
 #include <lldb/API/SBBreakpointName.h>
@@ -198,9 +199,7 @@ void Errand::say(const std::string &text) {
 }
 
 void requireLiveProcess(lldb::SBTarget target, const char *verb) {
-  lldb::SBProcess process = target.GetProcess();
-  llvm::StringRef plugin = process.IsValid() ? process.GetPluginName() : "";
-  if (plugin.ends_with("-core") || plugin == "minidump")
+  if (isCore(target.GetProcess()))
     fail("`closure {0}` needs a live process, and this is a core file, which cannot run. Use "
          "`closure show` here, or start the program with `run`",
          verb);

@@ -10,7 +10,7 @@ namespace closure {
 void Memory::readAll(Address address, std::span<uint8_t> buffer) {
   size_t count = readSome(address, buffer);
   if (count != buffer.size())
-    fail("the memory at {0} is not mapped or cannot be read", hex(address + count));
+    fail("the memory at {0} {1}", hex(address + count), whyUnreadable(address + count));
 }
 
 std::string Memory::bytes(Address address, size_t size) {

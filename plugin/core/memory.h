@@ -27,6 +27,9 @@ public:
   /// Whether the address lies in the stack of one of the threads.
   virtual bool isOnStack(Address address) = 0;
 
+  /// The end of a sentence that begins "the memory at ...".
+  virtual std::string whyUnreadable(Address) { return "is not mapped or cannot be read"; }
+
   /// Fills all of `buffer`, or throws.
   void readAll(Address address, std::span<uint8_t> buffer);
 
@@ -64,6 +67,7 @@ public:
 
   size_t readSome(Address address, std::span<uint8_t> buffer) override;
   bool isOnStack(Address address) override { return source.isOnStack(address); }
+  std::string whyUnreadable(Address address) override { return source.whyUnreadable(address); }
   void forget();
 
 private:

@@ -70,6 +70,10 @@ Node unreadNode(const Target &target, bool isOptimisedOut) {
 Node strippedNode(Runtime &runtime, const Wrapper &row, const Place &place) {
   Memory &memory = runtime.memory;
   Address word = (place + row.word).word(memory) & ~row.tagBits;
+  Address inFile = row.route == Route::Object ? memory.tryRead<Address>(word).value_or(0) : word;
+  // This throws if the file is missing or was replaced, which is then the true cause.
+  if (Image *image = runtime.program.imageAt(inFile))
+    image->module();
   std::optional<Address> invoker = attempt([&] {
     Place table = row.route == Route::Direct
                       ? place

@@ -1,6 +1,10 @@
 #include "host/images.h"
 
+#include "host/core_file.h"
+
 #include <lldb/API/SBAddress.h>
+#include <lldb/API/SBBroadcaster.h>
+#include <lldb/API/SBEvent.h>
 #include <lldb/API/SBFileSpec.h>
 #include <lldb/API/SBSection.h>
 #include <llvm/Support/FileSystem.h>
@@ -36,16 +40,38 @@ bool isTheLoadedFile(const Module &file, lldb::SBModule &module, Address start, 
   if (!id.empty() && !known.empty() &&
       !llvm::StringRef(known).starts_with(llvm::toHex(id.take_front(16))))
     return false;
+  // LLDB places a core's executable by its entry point, so it puts another file somewhere else.
+  if (start % PageCache::pageSize != 0)
+    return false;
   // A core may lack the first page, or give zeros for it.
   std::vector<uint8_t> loaded(file.header().size());
-  return memory.readSome(start, loaded) != loaded.size() || loaded[0] == 0 ||
-         file.header() == llvm::ArrayRef(loaded);
+  return memory.readSome(start, loaded) != loaded.size() ||
+         file.header() == llvm::ArrayRef(loaded) || llvm::all_of(loaded, std::logical_not());
 }
 
 } // namespace
 
-bool ImageList::update(lldb::SBTarget &target) {
-  std::list<Entry> previous = std::exchange(entries, {});
+ImageList::Change ImageList::dropUnloaded(lldb::SBTarget &target) {
+  if (!unloads.IsValid()) {
+    unloads = lldb::SBListener("closure");
+    target.GetBroadcaster().AddListener(unloads, lldb::SBTarget::eBroadcastBitModulesUnloaded);
+  }
+  Change change = Change::None;
+  for (lldb::SBEvent event; unloads.GetNextEvent(event);)
+    for (uint32_t index = 0; index < lldb::SBTarget::GetNumModulesFromEvent(event); ++index) {
+      lldb::SBModule gone = lldb::SBTarget::GetModuleAtIndexFromEvent(index, event);
+      auto found = llvm::find_if(entries, [&](const auto &entry) { return entry->module == gone; });
+      if (found == entries.end())
+        continue;
+      change = std::max(change, found == entries.begin() ? Change::Program : Change::Files);
+      entries.erase(found);
+    }
+  return change;
+}
+
+ImageList::Change ImageList::update(lldb::SBTarget &target) {
+  Change unloaded = dropUnloaded(target);
+  std::vector<std::shared_ptr<Entry>> previous = std::exchange(entries, {});
   bool changed = false;
   for (uint32_t index = 0, count = target.GetNumModules(); index < count; ++index) {
     lldb::SBModule module = target.GetModuleAtIndex(index);
@@ -53,13 +79,10 @@ bool ImageList::update(lldb::SBTarget &target) {
     Address start = header.GetLoadAddress(target);
     if (start == LLDB_INVALID_ADDRESS)
       continue;
-    auto known =
-        llvm::find_if(previous, [&](const Entry &entry) { return entry.module == module; });
-    if (known == previous.end())
-      entries.push_back({module});
-    else
-      entries.splice(entries.end(), previous, known);
-    Entry &entry = entries.back();
+    auto known = llvm::find_if(previous,
+                               [&](const auto &entry) { return entry && entry->module == module; });
+    Entry &entry = *entries.emplace_back(
+        known == previous.end() ? std::make_shared<Entry>(Entry{module}) : std::move(*known));
     if (entry.file && entry.debugPath != pathOf(module.GetSymbolFileSpec())) {
       entry.file.reset();
       changed = true;
@@ -70,13 +93,16 @@ bool ImageList::update(lldb::SBTarget &target) {
       changed = true;
     }
   }
-  return changed || !previous.empty();
+  changed |= llvm::any_of(previous, [](const auto &entry) { return entry != nullptr; });
+  return std::max(unloaded, changed ? Change::Files : Change::None);
 }
 
 std::shared_ptr<Module> ImageList::open(Entry &entry, Memory &memory) {
   std::string path = pathOf(entry.module.GetFileSpec());
   std::shared_ptr<Module> file = entry.file;
   if (!file) {
+    if (!llvm::sys::fs::exists(path))
+      failOnMissingFile(path);
     entry.debugPath = pathOf(entry.module.GetSymbolFileSpec());
     file = std::make_shared<Module>(path, entry.debugPath == path ? "" : entry.debugPath);
   }
@@ -89,17 +115,18 @@ std::shared_ptr<Module> ImageList::open(Entry &entry, Memory &memory) {
 
 std::vector<std::unique_ptr<Image>> ImageList::images(Memory &memory) {
   std::vector<std::unique_ptr<Image>> result;
-  for (Entry &entry : entries)
+  result.reserve(entries.size());
+  for (const auto &entry : entries)
     result.push_back(std::make_unique<Image>(
-        llvm::StringRef(entry.module.GetFileSpec().GetFilename()).str(), entry.range, entry.bias,
-        [&entry, &memory] { return open(entry, memory); }));
+        llvm::StringRef(entry->module.GetFileSpec().GetFilename()).str(), entry->range, entry->bias,
+        [entry, &memory] { return open(*entry, memory); }));
   return result;
 }
 
 lldb::SBModule ImageList::moduleAt(Address address) const {
   auto found =
-      llvm::find_if(entries, [&](const Entry &entry) { return entry.range.contains(address); });
-  return found == entries.end() ? lldb::SBModule() : found->module;
+      llvm::find_if(entries, [&](const auto &entry) { return entry->range.contains(address); });
+  return found == entries.end() ? lldb::SBModule() : (*found)->module;
 }
 
 std::string lldbFolder() {

@@ -3,17 +3,24 @@
 
 #include "debuginfo/program.h"
 
+#include <lldb/API/SBListener.h>
 #include <lldb/API/SBModule.h>
 #include <lldb/API/SBTarget.h>
-
-#include <list>
 
 namespace closure {
 
 class ImageList {
 public:
-  /// Looks at the target's modules again. True if any has come, gone, moved or gained symbols.
-  bool update(lldb::SBTarget &target);
+  enum class Change : uint8_t {
+    None,
+    /// A module has come, gone, moved or gained symbols.
+    Files,
+    /// The executable was unloaded, as by `exec`, even if the same is now in the same place.
+    Program,
+  };
+
+  /// Looks at the target's modules again.
+  Change update(lldb::SBTarget &target);
 
   /// `memory` is the process's, against which each file is checked.
   std::vector<std::unique_ptr<Image>> images(Memory &memory);
@@ -33,7 +40,12 @@ private:
 
   static std::shared_ptr<Module> open(Entry &entry, Memory &memory);
 
-  std::list<Entry> entries;
+  /// Drops the entries of the modules that were unloaded since the last call.
+  Change dropUnloaded(lldb::SBTarget &target);
+
+  /// An image shares its entry, since it may outlive its place in this list.
+  std::vector<std::shared_ptr<Entry>> entries;
+  lldb::SBListener unloads;
 };
 
 /// The folder of the LLDB library that this process runs.

@@ -1,11 +1,14 @@
 #include "host/local_process.h"
 
 #include "core/error.h"
+#include "core/memory.h"
 
 #include <lldb/API/SBPlatform.h>
 #include <lldb/API/SBTarget.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -21,6 +24,16 @@ int statusOf(int id, llvm::StringRef key) {
   return number;
 }
 
+/// Where the kernel has put the random bytes that it gives each new program, or zero.
+Address randomBytesOf(int id) {
+  auto file = llvm::MemoryBuffer::getFileAsStream(format("/proc/{0}/auxv", id));
+  for (llvm::StringRef rest = file ? (*file)->getBuffer() : ""; rest.size() >= 2 * wordSize;
+       rest = rest.drop_front(2 * wordSize))
+    if (llvm::support::endian::read64le(rest.data()) == AT_RANDOM)
+      return llvm::support::endian::read64le(rest.data() + wordSize);
+  return 0;
+}
+
 } // namespace
 
 std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
@@ -31,10 +44,21 @@ std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
   int tracer = statusOf(id, "\nTracerPid:");
   if (tracer == 0 || statusOf(tracer, "\nPPid:") != getpid())
     return std::nullopt;
-  // Reading nothing but address zero fails in a way that tells whether we may read at all.
+  // Another target of this LLDB may have the number that this one has in its container.
   LocalProcess local(id);
+  Address address = randomBytesOf(id);
+  std::array<uint8_t, 16> direct{};
+  std::array<uint8_t, 16> throughLldb{};
+  lldb::SBError error;
+  bool isSame = local.read(address, direct) == direct.size() &&
+                process.ReadMemory(address, throughLldb.data(), throughLldb.size(), error) > 0 &&
+                direct == throughLldb;
+  return isSame ? std::optional(local) : std::nullopt;
+}
+
+bool LocalProcess::hasEnded() const {
   uint8_t byte = 0;
-  return local.read(0, {&byte, 1}) == 1 || errno == EFAULT ? std::optional(local) : std::nullopt;
+  return read(0, bytesOf(byte)) == 0 && errno == ESRCH;
 }
 
 size_t LocalProcess::read(Address address, std::span<uint8_t> buffer) const {

@@ -13,11 +13,14 @@ namespace closure {
 class LocalProcess {
 public:
   /// A remote process's number, or a core's, may be that of some unrelated process here. So this
-  /// gives one only if a child of ours is tracing it, and the system lets us read it.
+  /// gives one only if a child of ours is tracing it, the system lets us read it, and it has the
+  /// same random bytes from the kernel.
   static std::optional<LocalProcess> of(lldb::SBProcess &process);
 
   /// Any thread may call this. Returns how much of the buffer was filled.
   size_t read(Address address, std::span<uint8_t> buffer) const;
+
+  bool hasEnded() const;
 
 private:
   explicit LocalProcess(int id) : id(id) {}

@@ -1,6 +1,7 @@
 #include "host/process_memory.h"
 
 #include "core/error.h"
+#include "host/core_file.h"
 
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBDebugger.h>
@@ -22,7 +23,10 @@ size_t ProcessMemory::readSome(Address address, std::span<uint8_t> buffer) {
     checkInterrupt(process.GetTarget().GetDebugger());
     nextCheck = now + std::chrono::milliseconds(1);
   }
-  return readBulk(address, buffer);
+  size_t count = readBulk(address, buffer);
+  if (count < buffer.size() && files)
+    count += readOmittedConstants(process, *files, address + count, buffer.subspan(count));
+  return count;
 }
 
 size_t ProcessMemory::readBulk(Address address, std::span<uint8_t> buffer) {
@@ -30,6 +34,11 @@ size_t ProcessMemory::readBulk(Address address, std::span<uint8_t> buffer) {
     return local->read(address, buffer);
   lldb::SBError error;
   return buffer.empty() ? 0 : process.ReadMemory(address, buffer.data(), buffer.size(), error);
+}
+
+std::string ProcessMemory::whyUnreadable(Address address) {
+  return coreLacks(process, address) ? "is missing from the core, which may have been cut short"
+                                     : Memory::whyUnreadable(address);
 }
 
 const AddressRange &ProcessMemory::regionOf(Stack &stack) {

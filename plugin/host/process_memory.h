@@ -11,6 +11,8 @@
 
 namespace closure {
 
+class Program;
+
 class ProcessMemory final : public Memory {
 public:
   explicit ProcessMemory(const lldb::SBProcess &process)
@@ -20,12 +22,19 @@ public:
   size_t readSome(Address address, std::span<uint8_t> buffer) override;
   bool isOnStack(Address address) override { return stackPointerFor(address).has_value(); }
 
+  std::string whyUnreadable(Address address) override;
+
   /// The stack pointer of the thread whose stack the address lies in.
   std::optional<Address> stackPointerFor(Address address);
 
   /// Any thread may call this if the process is local.
   size_t readBulk(Address address, std::span<uint8_t> buffer);
   bool isLocal() const { return local.has_value(); }
+  /// LLDB learns this later.
+  bool hasEnded() const { return local && local->hasEnded(); }
+
+  /// Lets the program's files stand in for the constants that a core leaves out.
+  void completeFrom(const Program &program) { files = &program; }
 
   /// Call when the process has run.
   void forgetStacks() { stacks.reset(); }
@@ -40,6 +49,7 @@ private:
   const AddressRange &regionOf(Stack &stack);
 
   lldb::SBProcess process;
+  const Program *files = nullptr;
   std::optional<LocalProcess> local;
   std::chrono::steady_clock::time_point nextCheck;
   /// One for each thread, in order of address.

@@ -1,6 +1,7 @@
 #include "host/process_space.h"
 
 #include "heap/glibc.h"
+#include "host/core_file.h"
 
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBMemoryRegionInfoList.h>
@@ -73,6 +74,12 @@ std::vector<std::string> ProcessSpace::gaps() {
   // Those of oneTBB, mimalloc, jemalloc and tcmalloc, where they serve beside malloc.
   constexpr std::array privateAllocators{"scalable_malloc", "mi_malloc", "je_malloc", "tc_malloc"};
   std::vector<std::string> found = unreadLanguages;
+  auto isCut = [&](const heap::Mapping &mapping) {
+    return coreLacks(debuggee.process, mapping.range.end - 1);
+  };
+  if (isCore(debuggee.process) && llvm::any_of(mappings(), isCut))
+    found.emplace_back("the core lacks some of the process's memory. If it was cut short, copy it "
+                       "again, or raise `ulimit -c` and make another");
   bool isExecutable = true;
   for (Image &image : debuggee.program.images()) {
     // The kernel's own image is in no file, and has no data.

@@ -3,6 +3,7 @@
 #include "blocks/language.h"
 #include "core/x86_64.h"
 #include "cxx/language.h"
+#include "host/core_file.h"
 #include "swift/language.h"
 
 #include <lldb/API/SBDebugger.h>
@@ -21,7 +22,10 @@ void checkCanLook(lldb::SBTarget &target) {
   switch (process.IsValid() ? process.GetState() : lldb::eStateInvalid) {
   case lldb::eStateStopped:
   case lldb::eStateCrashed:
-  case lldb::eStateSuspended: return;
+  case lldb::eStateSuspended:
+    if (isCore(process) && process.GetNumThreads() == 0)
+      fail("the core has no threads: it was cut short or is damaged. Copy or make it again");
+    return;
   case lldb::eStateRunning:
   case lldb::eStateStepping:
   case lldb::eStateLaunching:
@@ -40,12 +44,24 @@ std::optional<uint64_t> numberSetting(lldb::SBDebugger &debugger, const char *na
   return number;
 }
 
+/// A file may be opened, and so checked, in the middle of a read. So `memory` must not be the
+/// cache.
+std::vector<std::unique_ptr<Image>> imagesOf(const lldb::SBProcess &process, ImageList &list,
+                                             Memory &memory) {
+  std::vector<std::unique_ptr<Image>> images = list.images(memory);
+  if (isCore(process))
+    addMissingLibraries(images, memory);
+  return images;
+}
+
 } // namespace
 
 Debuggee::Debuggee(const lldb::SBProcess &process, ImageList &images)
-    : process(process), uncached(process), memory(uncached), program(memory, images.images(memory)),
-      languages(program), summaries(process.GetTarget(), images),
-      cxx(program, languages, summaries) {
+    : process(process), uncached(process), memory(uncached),
+      program(memory, imagesOf(process, images, uncached)), languages(program),
+      summaries(process.GetTarget(), images), cxx(program, languages, summaries) {
+  if (isCore(process))
+    uncached.completeFrom(program);
   languages.add(swift::makeLanguage(program, languages, lldbFolder));
   languages.add(blocks::makeLanguage(cxx));
   languages.add(cxx::makeLanguage(cxx));
@@ -97,8 +113,13 @@ Session::Session(const lldb::SBTarget &chosen, User user) : target(chosen) {
     if (isNewProcess)
       fail("the process was replaced during a closure command. Try again when it ends");
   } else if (user == User::Command || isNewProcess || state->imagesChecked != moment) {
-    if (state->images.update(target) || isNewProcess)
+    ImageList::Change change = state->images.update(target);
+    isNewProcess |= change == ImageList::Change::Program;
+    if (change != ImageList::Change::None || isNewProcess) {
+      // The old one must not stay if Ctrl-C interrupts the making of the new.
+      state->debuggee.reset();
       state->debuggee = std::make_shared<Debuggee>(process, state->images);
+    }
     state->processId = process.GetUniqueID();
     state->imagesChecked = moment;
   }
@@ -114,6 +135,13 @@ Session::Session(const lldb::SBTarget &chosen, User user) : target(chosen) {
 }
 
 Session::~Session() { --state->openSessions; }
+
+void Session::checkStillThere() {
+  lldb::SBProcess process = target.GetProcess();
+  lldb::StateType now = process.GetState();
+  if (now == lldb::eStateExited || now == lldb::eStateDetached || debuggee().uncached.hasEnded())
+    fail("the process ended while it was being read, so there is no answer. Run it again");
+}
 
 Debuggee &Session::debuggee() { return *state->debuggee; }
 

@@ -41,6 +41,10 @@ public:
   Session &operator=(const Session &) = delete;
   ~Session();
 
+  /// Throws if the process has ended since the session began. Reads that failed for that reason
+  /// would pass for damage, or for the absence of closures.
+  void checkStillThere();
+
   Debuggee &debuggee();
   /// For keeping types beyond the day that a library is loaded, which replaces the Debuggee.
   std::shared_ptr<Debuggee> sharedDebuggee();

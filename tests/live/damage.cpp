@@ -1,5 +1,6 @@
 // Whatever the debuggee's memory holds, each command answers or fails, and LLDB carries on.
 // LLDB_CLOSURE_TRIALS sets the number of trials for each program, and LLDB_CLOSURE_SEED the seed.
+// With a number of trials, the slowest command and LLDB's peak memory are checked too.
 #include "support/cxx_program.h"
 #include "support/debug.h"
 
@@ -24,6 +25,8 @@ struct Word {
 struct Victim {
   std::string name;
   std::vector<Word> words;
+  /// Of the variable, and of each context, box and object.
+  std::vector<uint64_t> starts;
 };
 
 class Saboteur {
@@ -31,8 +34,12 @@ public:
   explicit Saboteur(const Stop &stop) : stop(stop), random(setting("LLDB_CLOSURE_SEED", 1)) {}
 
   void study(const std::string &name) {
-    Victim victim{name, {}};
-    for (const Json &word : stop.memory(name)["words"].elements())
+    Victim victim{name};
+    Json memory = stop.memory(name);
+    for (const Json &region : memory["regions"].elements())
+      if (region["address"].address())
+        victim.starts.push_back(region["address"].address());
+    for (const Json &word : memory["words"].elements())
       if (word["address"].address())
         victim.words.push_back({word["address"].address(), word["raw"].address()});
     if (!victim.words.empty())
@@ -45,7 +52,7 @@ public:
     std::vector<Word> saved;
     for (uint64_t count = 1 + random() % 3; count--;) {
       // The word before an object is its allocator's header.
-      uint64_t address = pick(victim.words).address - (random() % 8 ? 0 : 8);
+      uint64_t address = random() % 6 ? pick(victim.words).address : pick(victim.starts) - 8;
       saved.push_back(read(address));
       write({address, damaged(saved.back().raw)});
     }
@@ -55,7 +62,7 @@ public:
             {"show ", "show -A ", "memory ", "type ", "graph --output damaged.dot "}) +
         victim.name);
     ask(pick<std::string>({"show --object ", "show --address ", "memory --object "}) + wild);
-    if (random() % 10 == 0)
+    if (random() % 4 == 0)
       ask(pick<std::string>({"list", "cycles", "check", "why " + victim.name}));
     for (; !saved.empty(); saved.pop_back())
       write(saved.back());
@@ -63,6 +70,7 @@ public:
 
   size_t size() const { return victims.size(); }
   std::chrono::duration<double> slowest{};
+  std::string slowestQuestion;
 
 private:
   template <typename Item> Item pick(const std::vector<Item> &items) {
@@ -88,7 +96,10 @@ private:
   void ask(const std::string &question) {
     auto start = std::chrono::steady_clock::now();
     Reply reply = stop.run("closure " + question);
-    slowest = std::max<decltype(slowest)>(slowest, std::chrono::steady_clock::now() - start);
+    if (auto time = std::chrono::steady_clock::now() - start; time > slowest) {
+      slowest = time;
+      slowestQuestion = question;
+    }
     CAPTURE(question, reply.error);
     REQUIRE((reply.succeeded || !reply.error.empty()));
     if (reply.succeeded && question.find("--json") != std::string::npos)
@@ -100,6 +111,12 @@ private:
   std::vector<Victim> victims;
 };
 
+/// The most memory that LLDB has had so far.
+int64_t peakMegabytes(const Stop &stop) {
+  std::string line = stop.output("platform shell grep VmHWM /proc/$PPID/status");
+  return std::stoll(line.substr(line.find(':') + 1)) * 1024 / 1'000'000;
+}
+
 void damage(const Program &program, const std::string &marker) {
   auto stop = debugAlone(program).runTo(marker);
   Saboteur saboteur(stop);
@@ -108,6 +125,7 @@ void damage(const Program &program, const std::string &marker) {
   REQUIRE(saboteur.size() > 0);
 
   std::string before = stop.output("closure show");
+  int64_t peakBefore = peakMegabytes(stop);
   uint64_t trials = setting("LLDB_CLOSURE_TRIALS", 40);
   for (uint64_t trial = 0; trial < trials; ++trial) {
     CAPTURE(trial);
@@ -115,25 +133,37 @@ void damage(const Program &program, const std::string &marker) {
   }
   // Nothing that was learnt from damaged memory is remembered.
   CHECK(stop.output("closure show") == before);
-  if (std::getenv("LLDB_CLOSURE_TRIALS"))
-    WARN(trials << " trials; the slowest command took " << saboteur.slowest.count() << " s");
+  if (!std::getenv("LLDB_CLOSURE_TRIALS"))
+    return;
+  int64_t peak = peakMegabytes(stop);
+  WARN(trials << " trials. Slowest: " << saboteur.slowest.count() << " s, for `"
+              << saboteur.slowestQuestion << "`. LLDB's peak: " << peak << " MB, from "
+              << peakBefore << " MB");
+  CHECK(saboteur.slowest.count() < 2);
+  CHECK(peak - peakBefore < 1000);
 }
 
 } // namespace
 
-TEST_CASE("damaged Swift closures", "[swift][damage]") {
-  std::string source = GENERATE("swift/shapes.swift", "swift/ownership.swift");
-  CAPTURE(source);
-  damage(swiftProgram(source), "all made");
+TEST_CASE("damaged Swift closures", "[swift][damage][trials]") {
+  auto [source, marker] = GENERATE(table<std::string, std::string>({
+      {"swift/shapes.swift", "all made"},
+      {"swift/ownership.swift", "all made"},
+      {"swift/closures.swift", "generics"},
+      {"swift/closures.swift", "wrappers"},
+  }));
+  INFO(source << ", " << marker);
+  damage(swiftProgram(source), marker);
 }
 
-TEST_CASE("damaged C++ wrappers", "[cxx][damage]") {
+TEST_CASE("damaged C++ wrappers", "[cxx][damage][trials]") {
   Toolchain toolchain = GENERATE(Toolchain::Gcc, Toolchain::ClangWithLibcxx);
   std::string source = GENERATE("cxx/lambdas.cpp", "cxx/values.cpp");
   CAPTURE(toolchain, source);
   damage(cxxProgram(toolchain, {source}), "all made");
 }
 
-TEST_CASE("damaged blocks", "[blocks][damage]") {
+TEST_CASE("damaged blocks", "[blocks][damage][trials]") {
   damage(blocksProgram("blocks/blocks.c"), "after copying");
+  damage(blocksProgram("blocks/objects.m"), "all made");
 }

@@ -1,4 +1,5 @@
 // Random graphs with planted cycles: every one is found, no other is, and each count is exact.
+#include "support/core_file.h"
 #include "support/cxx_program.h"
 #include "support/debug.h"
 #include "support/heap.h"
@@ -15,12 +16,9 @@ Program graphIn(const std::string &language) {
                     {"cxx/random_graph.cpp"}, {"-O1"});
 }
 
-/// `lldb` has the process of `stop`, or a core of it or of a run with the same seed.
-void checkGraph(Lldb &lldb, const Stop &stop) {
-  auto ask = [&](const std::string &command) {
-    return Json::parse(lldb.output("closure " + command + " --json"));
-  };
-  Json cycles = ask("cycles");
+/// `asked` has the process of `stop`, or a core of a run with the same seed.
+void checkGraph(const Stop &asked, const Stop &stop) {
+  Json cycles = asked.json("cycles", "");
   CHECK(cycles["coverage"]["complete"] == true);
   std::map<std::string, int64_t> found;
   for (const Json &cycle : cycles["cycles"].elements())
@@ -37,11 +35,11 @@ void checkGraph(Lldb &lldb, const Stop &stop) {
   }
   CHECK(found.size() == 8);
 
-  Json census = ask("list");
+  Json census = asked.json("list", "");
   CHECK(groupAt(census, stop.line("ring"))["count"] == ringClosures);
   CHECK(groupAt(census, stop.line("forward"))["count"] == stop.printedNumber("forward"));
   CHECK(groupAt(census, stop.line("weak"))["count"] == stop.printedNumber("weak"));
-  CHECK(ask("check")["findings"].elements().empty());
+  CHECK(asked.json("check", "")["findings"].elements().empty());
 }
 
 } // namespace
@@ -52,7 +50,7 @@ TEST_CASE("random graphs in a live process", "[heap][random]") {
   CAPTURE(language, seed);
   auto program = debugAlone(graphIn(language), {{"SEED", seed}});
   auto stop = program.runTo("built");
-  checkGraph(program.lldb(), stop);
+  checkGraph(stop, stop);
 
   Json reached = stop.json("why", "--object " + stop.printed("reached"));
   CHECK(reached["found"] == reached["strong"].integer());
@@ -69,22 +67,13 @@ TEST_CASE("a random graph in an ELF core and in a minidump", "[heap][random][cor
   CAPTURE(language, format);
   Program program = graphIn(language);
   auto stop = debug(program).runTo("built");
-  std::filesystem::path executable = build(program) / "program";
 
-  Lldb lldb;
-  std::string core = lldb.folder() / "core";
-  std::string place = "random_graph." + std::string(language == "swift" ? "swift:" : "cpp:") +
-                      std::to_string(stop.line("built").line);
-  if (format == "ELF")
-    runTool({"gdb", "-nx", "-batch", "-ex", "break " + place, "-ex", "run", "-ex", "gcore " + core,
-             executable},
-            lldb.folder());
-  else
-    runTool({lldbPath(), "--no-lldbinit", "--batch", "-o", "b " + place, "-o", "run", "-o",
-             "process save-core --style=full " + core, executable},
-            lldb.folder());
-  lldb.output("target create " + quote(executable) + " --core " + quote(core));
-  checkGraph(lldb, stop);
+  auto other = debugAlone(program);
+  std::filesystem::path core = other.lldb().folder() / "core";
+  saveCore(program, "built", core, format == "ELF" ? CoreFormat::Elf : CoreFormat::Minidump);
+  other.lldb().output("target create " + quote(build(program) / "program") + " --core " +
+                      quote(core));
+  checkGraph(other.asItIs(), stop);
 }
 
 TEST_CASE("pictures tell strong edges from weak ones, and keep strings as text", "[heap][graph]") {

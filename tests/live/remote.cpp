@@ -7,66 +7,138 @@
 
 using namespace live;
 using namespace std::chrono_literals;
+namespace fs = std::filesystem;
 
 namespace {
+
+struct Server {
+  explicit Server(const fs::path &executable)
+      : child({findTool("lldb-server-19"), "gdbserver", "--pipe", "1", "127.0.0.1:0", "--",
+               executable},
+              executable.parent_path()) {
+    // The server writes the port that it was given, and then a null character.
+    Deadline deadline = after(60s);
+    while (child.output.find('\0') == std::string::npos)
+      REQUIRE(child.read(deadline) == Child::Progress::Read);
+    connection = "gdb-remote 127.0.0.1:" + std::to_string(std::stoi(child.output));
+  }
+
+  Child child;
+  /// The command that connects to it.
+  std::string connection;
+};
 
 class Remote {
 public:
   explicit Remote(const Program &program)
-      : markers(readMarkers(program)), folder(build(program)),
-        server({findTool("lldb-server-19"), "gdbserver", "--pipe", "1", "127.0.0.1:0", "--",
-                folder / program.executable},
-               folder) {
-    // The server writes the port that it was given, and then a null character.
-    Deadline deadline = after(60s);
-    while (server.output.find('\0') == std::string::npos)
-      REQUIRE(server.read(deadline) == Child::Progress::Read);
-    lldb.output("target create " + quote(folder / program.executable));
-    lldb.output("gdb-remote 127.0.0.1:" + std::to_string(std::stoi(server.output)));
+      : server(build(program) / program.executable), debuggee(debugAlone(program)),
+        stop(debuggee.asItIs()) {
+    stop.output(server.connection);
   }
 
-  void runTo(const std::string &marker) {
-    SourceLine place = markers.at(marker).place;
-    lldb.output("breakpoint set --file " + quote(place.file) + " --line " +
-                std::to_string(place.line));
-    lldb.output("process continue");
+  void runTo(const std::string &marker) const {
+    SourceLine place = stop.line(marker);
+    runToBreakpoint("--file " + quote(place.file) + " --line " + std::to_string(place.line));
   }
 
-  Json json(const std::string &command) {
-    return Json::parse(lldb.output("closure " + command + " --json"));
+  void runToBreakpoint(const std::string &options) const {
+    stop.output("breakpoint set " + options);
+    stop.output("process continue");
+    stop.output("breakpoint delete --force");
   }
 
-  std::map<std::string, Marker> markers;
-  std::filesystem::path folder;
-  Child server;
-  Lldb lldb;
+  /// The packets that read memory while `work` runs.
+  size_t readsDuring(llvm::function_ref<void()> work) const {
+    fs::path log = debuggee.lldb().folder() / "packets";
+    fs::remove(log);
+    stop.output("log enable --file " + quote(log) + " gdb-remote packets");
+    work();
+    stop.output("log disable gdb-remote");
+    std::string text = readFile(log);
+    llvm::StringRef packets = text;
+    return packets.count("send packet: $x") + packets.count("send packet: $m");
+  }
+
+  Server server;
+  Debuggee debuggee;
+  Stop stop;
 };
 
 } // namespace
 
-TEST_CASE("a second look at a small remote closure takes at most five reads", "[remote]") {
-  Remote remote(swiftProgram("swift/builds.swift"));
-  remote.runTo("holding an argument");
-  auto readsOfShow = [&](const char *name) {
-    std::filesystem::path log = remote.lldb.folder() / name;
-    remote.lldb.output("log enable --file " + quote(log) + " gdb-remote packets");
-    Value callback(remote.json("show callback")["values"].at(0));
-    remote.lldb.output("log disable gdb-remote");
+TEST_CASE("a warm look at a small remote closure takes at most five reads", "[remote]") {
+  std::string language = GENERATE("swift", "libstdc++", "libc++");
+  CAPTURE(language);
+  bool isSwift = language == "swift";
+  Toolchain toolchain = language == "libc++" ? Toolchain::ClangWithLibcxx : Toolchain::Gcc;
+  Remote remote(isSwift ? swiftProgram("swift/builds.swift")
+                        : cxxProgram(toolchain, {"cxx/builds.cpp"}));
+  if (isSwift)
+    remote.runTo("holding an argument");
+  else
+    remote.runToBreakpoint("--name getppid");
+  auto show = [&] {
+    Value callback = remote.stop.show(isSwift ? "callback" : "handler");
     CHECK(callback["attempts"].value == 2);
     CHECK(callback["session"]["user"].value == "ada");
-    std::string text = readFile(log);
-    llvm::StringRef packets = text;
-    return packets.count("send packet: $x") + packets.count("send packet: $m");
   };
-  CHECK(readsOfShow("first") > 0);
-  CHECK(readsOfShow("second") <= 5);
+  CHECK(remote.readsDuring(show) > 0);
+  CHECK(remote.readsDuring(show) <= 5);
+  // A step empties LLDB's own cache of memory.
+  remote.stop.output("thread step-inst-over");
+  CHECK(remote.readsDuring(show) <= 5);
 }
 
 TEST_CASE("the heap of a remote process", "[remote][heap]") {
   Remote remote(swiftProgram("swift/cycles.swift"));
+  const Stop &stop = remote.stop;
   remote.runTo("leaked");
-  Json cycles = remote.json("cycles");
+  Json cycles = stop.json("cycles", "");
   CHECK(cycles["coverage"]["complete"] == true);
-  CHECK(cycleVia(cycles, "onData socket")["count"] == 100);
-  CHECK(remote.json("check")["findings"].elements().empty());
+  Json cycle = cycleVia(cycles, "onData socket");
+  CHECK(cycle["count"] == 100);
+  CHECK(stop.json("why", "--object " + cycle["edges"].at(0)["from"].text())["leaked"] == true);
+  Stop local = debugAlone(swiftProgram("swift/cycles.swift")).runTo("leaked");
+  CHECK(stop.output("closure list") == local.output("closure list"));
+  CHECK(stop.json("check", "")["findings"].elements().empty());
+  fs::path picture = remote.debuggee.lldb().folder() / "cycles.dot";
+  stop.output("closure graph --output " + quote(picture));
+  CHECK_THAT(readFile(picture), mentions("[weak socket]"));
+}
+
+TEST_CASE("a remote closure is explained, stepped into, watched and stopped in", "[remote]") {
+  Remote remote(swiftProgram("swift/builds.swift"));
+  const Stop &stop = remote.stop;
+  remote.runTo("holding an argument");
+  Value callback = stop.show("callback");
+  CHECK(stop.type("callback")["parameters"].elements().empty());
+  CHECK(stop.memory("callback")["words"].at(1)["raw"].address() ==
+        callback.closure->context->address);
+
+  stop.output("thread step-over");
+  stop.output("thread step-over");
+  stop.output("closure watch callback.attempts");
+  stop.output("closure step");
+  CHECK(stop.show("--current").closure->function->source == stop.line("handler"));
+
+  CHECK_THAT(stop.output("process continue"), mentions("new: 7"));
+  stop.output("watchpoint delete --force");
+
+  stop.output("closure break --instance --address " + hex(callback.address));
+  CHECK_THAT(stop.output("process continue"), mentions("stop reason = breakpoint"));
+  CHECK(stop.show("--current")["attempts"].value == 7);
+}
+
+TEST_CASE("a local file at a remote program's path gives no answer", "[remote]") {
+  Program other = cxxProgram(Toolchain::Clang, {"cxx/builds.cpp"});
+  auto debuggee = debugAlone(other);
+  fs::path path = debuggee.lldb().folder() / "program";
+  fs::copy(build(cxxProgram(Toolchain::Gcc, {"cxx/builds.cpp"})) / "program", path);
+  Server server(path);
+  fs::remove(path);
+  fs::copy(build(other) / "program", path);
+
+  Stop stop = debuggee.asItIs();
+  stop.output(server.connection);
+  CHECK_THAT(stop.output("closure list"), mentions("not the file that the process loaded"));
 }

@@ -2,8 +2,10 @@
 #include "support/debug.h"
 #include "support/paths.h"
 
+#include <csignal>
 #include <fstream>
 #include <random>
+#include <thread>
 
 using namespace live;
 namespace fs = std::filesystem;
@@ -30,13 +32,17 @@ public:
   const fs::path path = lldb.folder() / "program";
 };
 
+int processIdOf(const Stop &stop) {
+  std::string status = stop.output("process status");
+  return std::stoi(status.substr(status.find(' ')));
+}
+
 } // namespace
 
 TEST_CASE("looking changes neither memory nor registers", "[state]") {
   auto debuggee = debugAlone(swiftProgram("swift/cycles.swift"));
   auto stop = debuggee.runTo("one is in use");
-  std::string process = stop.output("process status");
-  std::string folder = "/proc/" + std::to_string(std::stoi(process.substr(process.find(' '))));
+  std::string folder = "/proc/" + std::to_string(processIdOf(stop));
   auto writableMemory = [&] {
     std::ifstream maps(folder + "/maps");
     std::ifstream memory(folder + "/mem");
@@ -92,6 +98,69 @@ TEST_CASE("two targets each have their own answers", "[state]") {
   CHECK(stop.show("callback.retries").value == 9);
   stop.move("target delete 1");
   CHECK(stop.show("callback.retries").value == 9);
+}
+
+TEST_CASE("a relaunch forgets the last process, and takes up a rebuilt file", "[state]") {
+  Copy copy;
+  copy.start();
+  CHECK_THAT(copy.lldb.output("closure show callback"), mentions("retries: Int = 5"));
+  copy.lldb.output("closure list");
+  REQUIRE_THAT(copy.lldb.output("closure list"), mentions("change"));
+
+  copy.lldb.output("process kill");
+  fs::remove(copy.path);
+  fs::copy_file(build(cxxProgram(Toolchain::Gcc, {"cxx/builds.cpp"})) / "program", copy.path);
+  copy.lldb.output("process launch --stdout /dev/null");
+  CHECK_THAT(copy.lldb.output("closure show handler"), mentions("retries: int = 5"));
+  CHECK_THAT(copy.lldb.output("closure list"), !mentions("change") && !mentions(".swift"));
+}
+
+TEST_CASE("nothing is remembered across an exec, even of the same file", "[state]") {
+  auto debuggee = debugAlone(swiftProgram("swift/restart.swift"));
+  debuggee.lldb().output("settings set target.process.stop-on-exec false");
+  auto before = debuggee.runTo("before exec");
+  CHECK(before.show("callback.crate.content").value == 7);
+  before.output("closure list");
+  auto after = debuggee.runTo("after exec");
+  CHECK(after.show("callback.crate.content").value == 2.5);
+  CHECK_THAT(after.output("closure list"), !mentions("change"));
+}
+
+TEST_CASE("a library that was unloaded does not speak for the one in its place", "[state]") {
+  auto library = [](const std::string &name, const std::string &number) {
+    return cxxProgram(Toolchain::Clang, {"cxx/reloaded.cpp"},
+                      {"-shared", "-fPIC", "-DCAPTURE=" + name, "-DNUMBER=" + number},
+                      name + ".so");
+  };
+  auto debuggee = debug(cxxProgram(Toolchain::Clang, {"cxx/reloader.cpp"})
+                            .with(library("first", "1"))
+                            .with(library("second", "2")));
+  CHECK(debuggee.runTo("first loaded").show("callback")["first"].value == 1);
+  if (GENERATE(true, false))
+    CHECK_THAT(debuggee.runTo("unloaded").run("closure show callback").output, !mentions("first"));
+  CHECK(debuggee.runTo("second loaded").show("callback")["second"].value == 2);
+}
+
+TEST_CASE("a process that is killed during a scan gives the whole answer or none", "[state]") {
+  auto debuggee = debugAlone(cxxProgram(Toolchain::Gcc, {"cxx/leaks.cpp"}));
+  // Which part of the scan the signal meets does not matter to the outcome.
+  for (int tenths : {0, 3, 6, 9}) {
+    auto stop = debuggee.runTo("leaked");
+    auto start = std::chrono::steady_clock::now();
+    std::string whole = stop.output("closure cycles");
+    auto delay = (std::chrono::steady_clock::now() - start) * tenths / 30;
+    std::jthread killer([delay, id = processIdOf(stop)] {
+      std::this_thread::sleep_for(delay);
+      kill(id, SIGKILL);
+    });
+    Reply reply = stop.run("closure cycles");
+    if (reply.succeeded)
+      CHECK(reply.output == whole);
+    else
+      CHECK_THAT(reply.error, mentions("process ended") || mentions("no process"));
+    killer.join();
+    stop.move("version");
+  }
 }
 
 TEST_CASE("a program rebuilt since its launch gives no answer from the new file", "[state]") {

@@ -19,6 +19,8 @@ public:
   Stop runTo(const std::string &marker) const;
   /// Runs to the first call of a function, for a program without line tables.
   Stop runToSymbol(const std::string &symbol) const;
+  /// For a test that gets a process by itself: from a core, or from a server.
+  Stop asItIs() const { return Stop(session); }
   Lldb &lldb() const { return session->lldb; }
 
 private:
