@@ -11,6 +11,7 @@ enable_language(C CXX)
 
 option(CLOSURE_TESTS "Build the tests and the benchmarks" OFF)
 option(CLOSURE_WERROR "Treat compiler warnings as errors" OFF)
+option(CLOSURE_SANITIZE "Build for libFuzzer, AddressSanitizer and UBSan. No LLDB can load it" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +29,14 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_compile_options(-mpopcnt)
 if(CLOSURE_WERROR)
   add_compile_options(-Werror)
+endif()
+if(CLOSURE_SANITIZE)
+  # LLVM's libraries have no run-time type information, which the check of vtables needs.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
+  # Edges alone guide the fuzzer: tracing comparisons too would be half of its time.
+  add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 
 include(cmake/Dependencies.cmake)
