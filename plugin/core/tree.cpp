@@ -63,11 +63,17 @@ private:
       count = tooDeep ? 0 : std::min({count, reader.limits.children, budget});
     }
     budget -= std::min(count, budget);
-    value.truncated |= count < value.count;
-    value.children.resize(count);
-    for (uint64_t child = 0; child < count; ++child)
-      open(childOf(parent.node, child), value.children[child], parent.depth + (isEntry ? 0 : 1),
-           index);
+    // The children must not move, since those that have children of their own are pointed to.
+    value.children.reserve(count);
+    bool isCollection = value.shape == Shape::Elements || value.shape == Shape::Entries;
+    while (value.children.size() < count) {
+      Slot child = childOf(parent.node, value.children.size());
+      open(child, value.children.emplace_back(), parent.depth + (isEntry ? 0 : 1), index);
+      // A collection that cannot even find an element is damaged, and its count may be too.
+      if (isCollection && !child.type && !child.open)
+        break;
+    }
+    value.truncated |= value.children.size() < value.count;
     parent.node.child = nullptr;
   }
 

@@ -97,7 +97,7 @@ private:
 struct Limits {
   /// No setting or option goes past these.
   static constexpr uint32_t maxDepth = 200;
-  static constexpr uint64_t maxValues = 500'000;
+  static constexpr uint64_t maxValues = 100'000;
   static constexpr uint64_t maxText = uint64_t{16} << 20;
 
   uint32_t depth = 16;

@@ -127,15 +127,15 @@ private:
 
 Elements nodeElements(const ContainerLayout &layout, Extent element, const Place &place,
                       Memory &memory) {
+  constexpr uint64_t maxCounted = 500'000;
   auto walk = std::make_shared<NodeWalk>(layout, (place + layout.first).word(memory), memory);
   uint64_t count = 0;
   if (layout.count != uncounted)
     count = (place + layout.count).word(memory);
   else
     while (walk->at(count))
-      if (++count > Limits::maxValues)
-        fail("this list has more than {0} elements, and does not record how many",
-             Limits::maxValues);
+      if (++count > maxCounted)
+        fail("this list has more than {0} elements, and does not record how many", maxCounted);
   // A circular list ends at its own header.
   Address header = place.address().value_or(0);
   return {count, [=, offset = alignUp(layout.nodeHeader, element.alignment)](uint64_t index) {

@@ -140,7 +140,7 @@ void damage(const Program &program, const std::string &marker) {
               << saboteur.slowestQuestion << "`. LLDB's peak: " << peak << " MB, from "
               << peakBefore << " MB");
   CHECK(saboteur.slowest.count() < 2);
-  CHECK(peak - peakBefore < 1000);
+  CHECK(peak - peakBefore < 500);
 }
 
 } // namespace

@@ -76,6 +76,23 @@ TEST_CASE("one unreadable value does not hide the others") {
   CHECK(list.children[1].children[0].unavailable.find("0xdead0000") != std::string::npos);
 }
 
+TEST_CASE("a collection is cut at the first element that it cannot find") {
+  FakeMemory memory;
+  Reader reader(memory, {});
+  IntType type;
+  auto element = [&](uint64_t index) {
+    if (index >= 3)
+      fail("the link is damaged");
+    return Slot{elementName(index), &type, Place::at(base)};
+  };
+  Value list = decode(
+      {.open = [&](Reader &) { return Node::sequence(Shape::Elements, 1'000'000, element); }},
+      reader);
+  REQUIRE(list.children.size() == 4);
+  CHECK(list.children[3].unavailable == "the link is damaged");
+  CHECK(list.truncated);
+}
+
 TEST_CASE("a path reads only what lies on its way") {
   FakeMemory memory;
   Reader reader(memory, {});
