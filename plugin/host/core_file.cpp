@@ -4,28 +4,8 @@
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBSection.h>
 #include <lldb/API/SBTarget.h>
-#include <llvm/Support/Path.h>
 
 namespace closure {
-namespace {
-
-/// The public part of the loader's `link_map`.
-struct LoadedFile {
-  uint64_t bias;
-  Address name;
-  Address dynamicSection;
-  Address next;
-};
-
-Address firstLoadedFile(Image &executable, Memory &memory) {
-  AddressRange entries = executable.section(".dynamic");
-  for (Address entry = entries.begin; entry < entries.end; entry += 2 * wordSize)
-    if (memory.word(entry) == llvm::ELF::DT_DEBUG)
-      return memory.word(memory.word(entry + wordSize) + wordSize);
-  return 0;
-}
-
-} // namespace
 
 bool isCore(lldb::SBProcess process) {
   llvm::StringRef plugin = process.IsValid() ? process.GetPluginName() : "";
@@ -53,37 +33,6 @@ size_t readOmittedConstants(const lldb::SBProcess &process, const Program &progr
   llvm::ArrayRef<uint8_t> bytes = program.constantsAt(address).take_front(buffer.size());
   llvm::copy(bytes, buffer.begin());
   return bytes.size();
-}
-
-void failOnMissingFile(const std::string &path) {
-  fail("the process loaded {0}, which is missing here. Put a copy under a folder, and give that to "
-       "`platform select remote-linux --sysroot` before `target create`",
-       path);
-}
-
-void addMissingLibraries(std::vector<std::unique_ptr<Image>> &images, Memory &memory) {
-  constexpr unsigned maxLibraries = 4096;
-  constexpr size_t maxPath = 4096;
-  constexpr uint64_t largestLibrary = uint64_t{1} << 32;
-  Address next =
-      images.empty() ? 0 : attempt([&] { return firstLoadedFile(*images[0], memory); }).value_or(0);
-  for (unsigned count = 0; count < maxLibraries; ++count) {
-    std::optional<LoadedFile> file = memory.tryRead<LoadedFile>(next);
-    if (!file)
-      return;
-    next = file->next;
-    std::string path = attempt([&] { return memory.cString(file->name, maxPath); }).value_or("");
-    // Linkers put a library's code and constants in front of its dynamic section.
-    AddressRange range{file->bias, file->dynamicSection};
-    auto overlaps = [&](const std::unique_ptr<Image> &image) {
-      return image->range.begin < range.end && range.begin < image->range.end;
-    };
-    if (path.empty() || range.size() > largestLibrary || llvm::any_of(images, overlaps))
-      continue;
-    images.push_back(
-        std::make_unique<Image>(llvm::sys::path::filename(path).str(), range, file->bias,
-                                [path]() -> std::shared_ptr<Module> { failOnMissingFile(path); }));
-  }
 }
 
 } // namespace closure

@@ -17,10 +17,4 @@ bool coreLacks(lldb::SBProcess process, Address address);
 size_t readOmittedConstants(const lldb::SBProcess &process, const Program &program, Address address,
                             std::span<uint8_t> buffer);
 
-/// Adds an image that cannot be opened for each library that the dynamic loader lists and `images`
-/// lacks. A pointer into one is then explained as such, and not as damage.
-void addMissingLibraries(std::vector<std::unique_ptr<Image>> &images, Memory &memory);
-
-[[noreturn]] void failOnMissingFile(const std::string &path);
-
 } // namespace closure

@@ -1,6 +1,6 @@
 #include "host/images.h"
 
-#include "host/core_file.h"
+#include "host/missing_files.h"
 
 #include <lldb/API/SBAddress.h>
 #include <lldb/API/SBBroadcaster.h>
@@ -120,6 +120,9 @@ std::vector<std::unique_ptr<Image>> ImageList::images(Memory &memory) {
     result.push_back(std::make_unique<Image>(
         llvm::StringRef(entry->module.GetFileSpec().GetFilename()).str(), entry->range, entry->bias,
         [entry, &memory] { return open(*entry, memory); }));
+  // The loader's records lie close together, so this saves most of the round trips.
+  PageCache pages(memory);
+  addMissingLibraries(result, pages);
   return result;
 }
 

@@ -22,7 +22,8 @@ public:
   /// Looks at the target's modules again.
   Change update(lldb::SBTarget &target);
 
-  /// `memory` is the process's, against which each file is checked.
+  /// `memory` is the process's, against which each file is checked. That can happen in the middle
+  /// of a read, so it must not be a cache.
   std::vector<std::unique_ptr<Image>> images(Memory &memory);
 
   /// LLDB's module for an address in the process, or an invalid one.

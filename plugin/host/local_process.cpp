@@ -8,7 +8,6 @@
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -26,10 +25,12 @@ int statusOf(int id, llvm::StringRef key) {
 
 /// Where the kernel has put the random bytes that it gives each new program, or zero.
 Address randomBytesOf(int id) {
+  // AT_RANDOM, whose header's macros clash with LLVM's names for ELF.
+  constexpr uint64_t randomTag = 25;
   auto file = llvm::MemoryBuffer::getFileAsStream(format("/proc/{0}/auxv", id));
   for (llvm::StringRef rest = file ? (*file)->getBuffer() : ""; rest.size() >= 2 * wordSize;
        rest = rest.drop_front(2 * wordSize))
-    if (llvm::support::endian::read64le(rest.data()) == AT_RANDOM)
+    if (llvm::support::endian::read64le(rest.data()) == randomTag)
       return llvm::support::endian::read64le(rest.data() + wordSize);
   return 0;
 }

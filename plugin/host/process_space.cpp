@@ -80,6 +80,7 @@ std::vector<std::string> ProcessSpace::gaps() {
   if (isCore(debuggee.process) && llvm::any_of(mappings(), isCut))
     found.emplace_back("the core lacks some of the process's memory. If it was cut short, copy it "
                        "again, or raise `ulimit -c` and make another");
+  std::vector<std::string> unusable;
   bool isExecutable = true;
   for (Image &image : debuggee.program.images()) {
     // The kernel's own image is in no file, and has no data.
@@ -101,10 +102,15 @@ std::vector<std::string> ProcessSpace::gaps() {
                                "known. Build it with -g",
                                image.name));
     } catch (const Error &error) {
-      found.emplace_back(error.what());
+      if (unusable.empty())
+        found.emplace_back(error.what());
+      unusable.push_back(image.name);
     }
     isExecutable = false;
   }
+  if (unusable.size() > 1)
+    found.push_back("these files are missing or wrong too: " +
+                    llvm::join(llvm::drop_begin(unusable), ", "));
   return found;
 }
 

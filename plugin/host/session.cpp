@@ -44,21 +44,11 @@ std::optional<uint64_t> numberSetting(lldb::SBDebugger &debugger, const char *na
   return number;
 }
 
-/// A file may be opened, and so checked, in the middle of a read. So `memory` must not be the
-/// cache.
-std::vector<std::unique_ptr<Image>> imagesOf(const lldb::SBProcess &process, ImageList &list,
-                                             Memory &memory) {
-  std::vector<std::unique_ptr<Image>> images = list.images(memory);
-  if (isCore(process))
-    addMissingLibraries(images, memory);
-  return images;
-}
-
 } // namespace
 
 Debuggee::Debuggee(const lldb::SBProcess &process, ImageList &images)
     : process(process), uncached(process), memory(uncached),
-      program(memory, imagesOf(process, images, uncached)), languages(program),
+      program(memory, images.images(uncached)), languages(program),
       summaries(process.GetTarget(), images), cxx(program, languages, summaries) {
   if (isCore(process))
     uncached.completeFrom(program);

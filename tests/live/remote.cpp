@@ -12,10 +12,10 @@ namespace fs = std::filesystem;
 namespace {
 
 struct Server {
-  explicit Server(const fs::path &executable)
+  explicit Server(const fs::path &executable, const fs::path &folder = ".")
       : child({findTool("lldb-server-19"), "gdbserver", "--pipe", "1", "127.0.0.1:0", "--",
                executable},
-              executable.parent_path()) {
+              folder) {
     // The server writes the port that it was given, and then a null character.
     Deadline deadline = after(60s);
     while (child.output.find('\0') == std::string::npos)
@@ -127,6 +127,27 @@ TEST_CASE("a remote closure is explained, stepped into, watched and stopped in",
   stop.output("closure break --instance --address " + hex(callback.address));
   CHECK_THAT(stop.output("process continue"), mentions("stop reason = breakpoint"));
   CHECK(stop.show("--current")["attempts"].value == 7);
+}
+
+TEST_CASE("a library that only the remote has is named, and makes a scan incomplete", "[remote]") {
+  // The process finds it in its own folder, which is not LLDB's.
+  Program library =
+      cxxProgram(Toolchain::Gcc, {"cxx/library.cpp"}, {"-shared", "-fPIC", "-g"}, "library.so");
+  Program loader = cxxProgram(Toolchain::Gcc, {"cxx/loader.cpp"});
+  auto debuggee = debugAlone(loader);
+  fs::path folder = debuggee.lldb().folder() / "remote";
+  fs::create_directory(folder);
+  fs::copy(build(library) / "library.so", folder);
+  Server server(build(loader) / "program", folder);
+
+  Stop stop = debuggee.asItIs();
+  stop.output(server.connection);
+  stop.output("breakpoint set --file loader.cpp --line " +
+              std::to_string(stop.line("after loading").line));
+  stop.output("process continue");
+  fs::remove_all(folder);
+  CHECK_THAT(stop.error("closure show loaded"), mentions("library.so, which is missing"));
+  CHECK_THAT(stop.output("closure cycles"), mentions("Incomplete") && mentions("library.so"));
 }
 
 TEST_CASE("a local file at a remote program's path gives no answer", "[remote]") {
