@@ -1,5 +1,6 @@
 """The heap commands by other routes than the prompt of a live process, and Ctrl-C."""
 
+import itertools
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,26 +25,26 @@ def _core(harness: Harness, program: Path, source: str) -> Path:
 
 
 def _slowest_interrupt(harness: Harness, program: Path, source: str) -> tuple[float, float]:
-    """Presses Ctrl-C ever later in a long scan. Also returns the time of a whole scan."""
+    """Presses Ctrl-C ever later, until a scan ends first. Also returns the time of that scan."""
     setup = [harness.load.command, f"settings set target.env-vars COUNT={4 * MILLION}"]
     setup += [step.command for step in stop_in(program, source)[1:]]
     waits = []
     with terminal(harness.stock_lldb, Program(Path(source), program), *setup[:-1]) as person:
         person.enter("run", "stop reason = breakpoint")
-        scans = []
-        for _ in range(2):
+        for delay in itertools.count(0.03, 0.07):
             start = time.perf_counter()
-            person.enter("closure cycles", "To break it")
-            scans.append(time.perf_counter() - start)
-        for part in range(1, 10):
             person.press("closure cycles\n")
-            time.sleep(min(scans) * part / 12)
-            start = time.perf_counter()
+            time.sleep(delay)
+            pressed = time.perf_counter()
             person.press("\x03")
-            person.wait_for("error: interrupted")
-            waits.append(time.perf_counter() - start)
-            person.wait_for("(lldb) ")
-    return max(waits), min(scans)
+            shown = person.wait_for("closure cycles") + person.wait_for("(lldb) ")
+            if "error: interrupted" not in shown:
+                break
+            waits.append(time.perf_counter() - pressed)
+        scan = time.perf_counter() - start
+        # The last Ctrl-C came at the prompt, and would take what is typed next with it.
+        time.sleep(0.5)
+    return max(waits), scan
 
 
 def rows(harness: Harness) -> Iterator[Row]:

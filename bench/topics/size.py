@@ -38,7 +38,7 @@ def _cxx(folder: Path, units: int) -> list[str]:
 
 def _swift(folder: Path, units: int) -> list[str]:
     def compile_module(name: str) -> str:
-        source, output = folder / f"{name}.swift", str(folder / f"{name}.o")
+        source, output = folder / f"{name}.swift", str(folder / f"{name}.code.o")
         source.write_text(
             "".join(
                 f"public func make{n}(_ total: Int, _ name: String) -> () -> Int {{\n"
