@@ -8,6 +8,7 @@
 #include "control/instance.h"
 
 #include "control/lifetime.h"
+#include "cxx/calls.h"
 #include "host/lldb_frame.h"
 
 #include <lldb/API/SBBreakpointLocation.h>
@@ -89,6 +90,7 @@ private:
     else
       gate = copy.isInlined ? copy.stop : copy.functionStart;
     isGateInlined = !isSwift() && copy.isInlined && body.closure.thunks == 0;
+    mayReturnInMemory = isSwift() || cxx::mayReturnInMemory(debuggee->cxx, gate);
   }
 
   /// The same async context identifies the call on both sides of the hop.
@@ -111,8 +113,12 @@ private:
   /// callable, a little in front of it, or a pointer to it.
   bool mayBeCalled(lldb::SBThread &thread) {
     constexpr uint64_t largestHeader = 64;
+    LldbFrame frame(thread.GetFrameAtIndex(0));
     for (Register reg : {abi::firstArgument, abi::secondArgument}) {
-      Address argument = registerOf(thread, reg);
+      // The second has the callable only if the first is taken by the address for a large result.
+      if (reg == abi::secondArgument && !mayReturnInMemory)
+        break;
+      Address argument = frame.word(reg);
       if (context.address - argument <= largestHeader)
         return true;
       if (body.closure.thunks > 0 && context.storage != Storage::Inline &&
@@ -259,6 +265,7 @@ private:
   bool mayTrapFree;
   Address gate = 0;
   bool isGateInlined = false;
+  bool mayReturnInMemory = true;
   lldb::SBBreakpoint door;
   lldb::SBBreakpoint latch;
   lldb::SBBreakpointLocation location;

@@ -116,6 +116,14 @@ Slot objectSlot(TypeRef type, const Place &place, const Call &call) {
 
 } // namespace
 
+bool mayReturnInMemory(Runtime &runtime, Address function) {
+  return attempt([&] {
+           const Code &code = codeAt(runtime, function);
+           return !code.die || isReturnedInMemory(*runtime.type(*code.image, typeOf(code.die)));
+         })
+      .value_or(true);
+}
+
 std::optional<Slot> wrapperAt(Runtime &runtime, const Place &place) {
   std::optional<Held> held = recogniseWrapper(runtime, place);
   return held ? std::optional(heldSlot(*held, place)) : std::nullopt;

@@ -29,4 +29,7 @@ Slot variableSlot(Runtime &runtime, const Scope &scope, Die variable);
 /// that takes a closure apart still describes the parts.
 void recoverCaptures(Node &node, Runtime &runtime, const Scope &scope);
 
+/// False if the function's first argument is certainly its own, and not the address for its result.
+bool mayReturnInMemory(Runtime &runtime, Address function);
+
 } // namespace closure::cxx

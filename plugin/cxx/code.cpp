@@ -83,16 +83,15 @@ Die inlinedCopy(Die function, llvm::ArrayRef<Die> methods) {
 }
 
 Die outOfLineCopy(Runtime &runtime, llvm::DWARFUnit &unit, Die method) {
-  auto [entry, isNew] = runtime.callOperators.try_emplace(&unit);
+  auto [entry, isNew] = runtime.methods.try_emplace(&unit);
   if (isNew)
     for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
-      if (Die die(&unit, &raw); raw.getTag() == DW_TAG_subprogram &&
-                                !hasAttribute(die, DW_AT_declaration) && isCallOperator(die))
-        entry->second.emplace(parentOf(die).getDebugInfoEntry(), die);
+      if (Die die(&unit, &raw);
+          raw.getTag() == DW_TAG_subprogram && !hasAttribute(die, DW_AT_declaration))
+        entry->second[parentOf(die).getDebugInfoEntry()].push_back(die);
   Die found;
-  for (auto [owner, die] :
-       llvm::make_range(entry->second.equal_range(parentOf(method).getDebugInfoEntry())))
-    if (isSameMethod(die, method) && (!found || entryOf(die)))
+  for (Die die : entry->second.lookup(parentOf(method).getDebugInfoEntry()))
+    if (isCallOperator(die) && isSameMethod(die, method) && (!found || entryOf(die)))
       found = die;
   return found;
 }
@@ -183,6 +182,9 @@ const Code &codeAt(Runtime &runtime, Address address) {
 }
 
 std::vector<Symbol> distinctSymbolsAt(Image &image, Address address) {
+  // The function's unit is nearly always wanted next, so it is parsed in place of waiting.
+  if (image.isUsable() && image.module().symbols().isBusy())
+    image.functionAt(address);
   std::vector<Symbol> symbols = image.symbolsAt(address);
   if (symbols.size() <= 1)
     return symbols;

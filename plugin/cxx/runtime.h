@@ -55,8 +55,10 @@ public:
   std::map<std::pair<const llvm::DWARFDebugInfoEntry *, Address>, Body> bodies;
   std::map<std::tuple<const Wrapper *, Address, Address>, std::optional<Target>> targets;
   std::map<Address, TypeRef> vtables;
-  /// The definitions of operator() in each unit that has been asked, by class.
-  std::map<llvm::DWARFUnit *, std::multimap<const llvm::DWARFDebugInfoEntry *, Die>> callOperators;
+  /// The definitions of functions in each unit that has been asked, by class.
+  std::map<llvm::DWARFUnit *,
+           llvm::DenseMap<const llvm::DWARFDebugInfoEntry *, llvm::SmallVector<Die, 1>>>
+      methods;
   HeapKnowledge heap;
 
 private:

@@ -37,14 +37,32 @@ DebugInfo::DebugInfo(const llvm::object::ObjectFile &file)
                                          nullptr, "", ignore, ignore)) {}
 
 llvm::DWARFUnit *DebugInfo::unitAt(FileAddress address) {
-  size_t index = 0;
-  for (const auto &unit : context->compile_units()) {
-    if (index == unitRanges.size())
-      unitRanges.push_back(orEmpty(unit->collectAddressRanges()));
-    if (covers(unitRanges[index++], address))
-      return withEntries(*unit);
+  if (units.empty())
+    for (const auto &unit : context->compile_units())
+      units.push_back({unit.get()});
+  auto codeOf = [](Unit &each) -> const llvm::DWARFAddressRangesVector & {
+    if (!each.code) {
+      each.code = orEmpty(each.unit->collectAddressRanges());
+      for (const llvm::DWARFAddressRange &range : *each.code)
+        each.end =
+            std::max(each.end, range.LowPC > 1 && range.LowPC < range.HighPC ? range.HighPC : 0);
+    }
+    return *each.code;
+  };
+  // A linker keeps most code in the order of its units, so bisecting nearly always finds the one.
+  size_t low = 0;
+  for (size_t high = units.size(); low < high;) {
+    size_t middle = (low + high) / 2;
+    codeOf(units[middle]);
+    if (units[middle].end <= static_cast<uint64_t>(address))
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return nullptr;
+  if (low < units.size() && covers(codeOf(units[low]), address))
+    return withEntries(*units[low].unit);
+  auto found = llvm::find_if(units, [&](Unit &each) { return covers(codeOf(each), address); });
+  return found == units.end() ? nullptr : withEntries(*found->unit);
 }
 
 const DebugInfo::UnitIndex &DebugInfo::indexOf(llvm::DWARFUnit &unit) {

@@ -44,6 +44,13 @@ private:
     Die die;
   };
 
+  struct Unit {
+    llvm::DWARFUnit *unit;
+    /// Read when it is first needed.
+    std::optional<llvm::DWARFAddressRangesVector> code;
+    uint64_t end = 0;
+  };
+
   struct UnitIndex {
     std::vector<CodeRange> code;
     llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>> functions;
@@ -53,8 +60,7 @@ private:
   const UnitIndex &indexOf(llvm::DWARFUnit &unit);
 
   std::unique_ptr<llvm::DWARFContext> context;
-  /// The code of each compile unit, for as many of them as have been looked at.
-  std::vector<llvm::DWARFAddressRangesVector> unitRanges;
+  std::vector<Unit> units;
   std::unordered_map<llvm::DWARFUnit *, UnitIndex> indexes;
   std::unordered_map<llvm::DWARFUnit *, llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>>>
       classes;

@@ -99,8 +99,11 @@ SymbolTable &Module::symbols() {
 }
 
 DebugInfo &Module::debugInfo() {
-  if (!dwarf)
+  if (!dwarf) {
+    // A large table of symbols is surveyed meanwhile, on another thread.
+    symbols();
     dwarf = std::make_unique<DebugInfo>(debugObject());
+  }
   return *dwarf;
 }
 

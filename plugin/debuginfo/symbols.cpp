@@ -14,6 +14,21 @@ SymbolTable::SymbolTable(const llvm::object::ELF64LEObjectFile &file,
                          const llvm::object::ELF64LEObjectFile &debugFile) {
   if (!load(debugFile, llvm::ELF::SHT_SYMTAB) && !load(file, llvm::ELF::SHT_SYMTAB))
     load(file, llvm::ELF::SHT_DYNSYM);
+  constexpr size_t worthAThread = 100'000;
+  zones = std::async(entries.size() < worthAThread ? std::launch::deferred : std::launch::async,
+                     &SymbolTable::findZones, this);
+}
+
+std::vector<SymbolTable::Zone> SymbolTable::findZones() const {
+  std::vector<Zone> found(llvm::divideCeil(entries.size(), Zone::length));
+  for (size_t index = 0; index < found.size(); ++index) {
+    Zone zone;
+    for (const Entry &entry : entries.drop_front(index * Zone::length).take_front(Zone::length))
+      if (uint64_t address = entry.st_value; isDefinition(entry))
+        zone = {std::min(zone.lowest, address), std::max(zone.highest, address)};
+    found[index] = zone;
+  }
+  return found;
 }
 
 bool SymbolTable::load(const llvm::object::ELF64LEObjectFile &file, unsigned sectionType) {
@@ -23,6 +38,7 @@ bool SymbolTable::load(const llvm::object::ELF64LEObjectFile &file, unsigned sec
       continue;
     entries = orEmpty(elf.symbols(&section));
     names = orEmpty(elf.getStringTableForSymtab(section));
+    locals = std::min<size_t>(section.sh_info, entries.size());
     return !entries.empty();
   }
   return false;
@@ -40,16 +56,23 @@ std::vector<const SymbolTable::Entry *> SymbolTable::nearest(FileAddress address
   auto wanted = static_cast<uint64_t>(address);
   auto addressOf = [](const Entry *entry) -> uint64_t { return entry->st_value; };
   std::vector<const Entry *> found;
-  if (scans < scansBeforeSorting) {
-    ++scans;
+  if (scanned < scansBeforeSorting * entries.size()) {
     uint64_t best = 0;
-    for (const Entry &entry : entries) {
-      if (entry.st_value - best > wanted - best || !isDefinition(entry))
+    for (const Zone &zone : zones.get())
+      best = zone.highest <= wanted ? std::max(best, zone.highest) : best;
+    for (auto [index, zone] : llvm::enumerate(zones.get())) {
+      ++scanned;
+      if (zone.lowest > wanted || zone.highest < best)
         continue;
-      if (entry.st_value > best)
-        found.clear();
-      best = entry.st_value;
-      found.push_back(&entry);
+      scanned += Zone::length;
+      for (const Entry &entry : entries.drop_front(index * Zone::length).take_front(Zone::length)) {
+        if (entry.st_value - best > wanted - best || !isDefinition(entry))
+          continue;
+        if (entry.st_value > best)
+          found.clear();
+        best = entry.st_value;
+        found.push_back(&entry);
+      }
     }
     return found;
   }
@@ -82,7 +105,16 @@ std::optional<Symbol> SymbolTable::containing(FileAddress address) {
 }
 
 std::optional<Symbol> SymbolTable::named(llvm::StringRef name) const {
-  for (const Entry &entry : entries) {
+  std::optional<Symbol> found = exported(name);
+  return found ? found : namedIn(entries.take_front(locals), name);
+}
+
+std::optional<Symbol> SymbolTable::exported(llvm::StringRef name) const {
+  return namedIn(entries.drop_front(locals), name);
+}
+
+std::optional<Symbol> SymbolTable::namedIn(llvm::ArrayRef<Entry> some, llvm::StringRef name) const {
+  for (const Entry &entry : some) {
     llvm::StringRef candidate = names.substr(entry.st_name, name.size() + 1);
     if (candidate.size() > name.size() && candidate.back() == '\0' && candidate.starts_with(name) &&
         isDefinition(entry))

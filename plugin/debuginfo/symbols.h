@@ -3,6 +3,8 @@
 
 #include "debuginfo/module.h"
 
+#include <future>
+
 namespace closure {
 
 struct Symbol {
@@ -21,6 +23,13 @@ public:
   std::vector<Symbol> at(FileAddress address);
   std::optional<Symbol> containing(FileAddress address);
   std::optional<Symbol> named(llvm::StringRef name) const;
+  /// The same among those that other files can see, of which there are often far fewer.
+  std::optional<Symbol> exported(llvm::StringRef name) const;
+
+  /// Whether a question about an address would have to wait for another thread.
+  bool isBusy() const {
+    return zones.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+  }
 
   /// Whether `text` is part of any symbol's name.
   bool mentions(llvm::StringRef text) const { return names.contains(text); }
@@ -30,6 +39,17 @@ public:
 private:
   using Entry = llvm::object::ELF64LE::Sym;
 
+  /// The lowest and highest address among some neighbouring entries. A linker lists the symbols of
+  /// one object file together, so few zones reach over any one address.
+  struct Zone {
+    static constexpr size_t length = 256;
+
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+  };
+
+  std::vector<Zone> findZones() const;
+  std::optional<Symbol> namedIn(llvm::ArrayRef<Entry> some, llvm::StringRef name) const;
   bool load(const llvm::object::ELF64LEObjectFile &file, unsigned sectionType);
   Symbol symbolOf(const Entry &entry) const;
   /// The entries with the greatest address that is not above `address`.
@@ -38,7 +58,10 @@ private:
   llvm::ArrayRef<Entry> entries;
   llvm::StringRef names;
   std::vector<const Entry *> sorted;
-  unsigned scans = 0;
+  /// The local symbols come first.
+  size_t locals = 0;
+  std::shared_future<std::vector<Zone>> zones;
+  size_t scanned = 0;
 };
 
 } // namespace closure

@@ -88,11 +88,11 @@ std::vector<std::string> ProcessSpace::gaps() {
       continue;
     try {
       Module &module = image.module();
-      if (module.symbols().named("malloc") && !module.symbols().named("_int_malloc"))
+      if (module.symbols().exported("malloc") && !module.symbols().named("_int_malloc"))
         found.push_back(format(
             "{0} replaces glibc's allocator, so most allocations could not be seen", image.name));
       else if (llvm::any_of(privateAllocators, [&](const char *name) {
-                 return module.symbols().named(name).has_value();
+                 return module.symbols().exported(name).has_value();
                }))
         found.push_back(format(
             "{0} has an allocator of its own, whose allocations could not be seen", image.name));
