@@ -20,13 +20,19 @@ SymbolTable::SymbolTable(const llvm::object::ELF64LEObjectFile &file,
 }
 
 std::vector<SymbolTable::Zone> SymbolTable::findZones() const {
-  std::vector<Zone> found(llvm::divideCeil(entries.size(), Zone::length));
-  for (size_t index = 0; index < found.size(); ++index) {
-    Zone zone;
-    for (const Entry &entry : entries.drop_front(index * Zone::length).take_front(Zone::length))
-      if (uint64_t address = entry.st_value; isDefinition(entry))
-        zone = {std::min(zone.lowest, address), std::max(zone.highest, address)};
-    found[index] = zone;
+  std::vector<Zone> found;
+  for (size_t first = 0; first < entries.size(); first += Zone::length) {
+    size_t own = found.size();
+    for (const Entry &entry : entries.drop_front(first).take_front(Zone::length)) {
+      if (!isDefinition(entry))
+        continue;
+      auto zone = std::ranges::find(found.begin() + own, found.end(), uint16_t{entry.st_shndx},
+                                    &Zone::section);
+      if (zone == found.end())
+        zone = found.insert(zone, {first, entry.st_shndx});
+      zone->lowest = std::min<uint64_t>(zone->lowest, entry.st_value);
+      zone->highest = std::max<uint64_t>(zone->highest, entry.st_value);
+    }
   }
   return found;
 }
@@ -60,13 +66,14 @@ std::vector<const SymbolTable::Entry *> SymbolTable::nearest(FileAddress address
     uint64_t best = 0;
     for (const Zone &zone : zones.get())
       best = zone.highest <= wanted ? std::max(best, zone.highest) : best;
-    for (auto [index, zone] : llvm::enumerate(zones.get())) {
+    for (const Zone &zone : zones.get()) {
       ++scanned;
       if (zone.lowest > wanted || zone.highest < best)
         continue;
       scanned += Zone::length;
-      for (const Entry &entry : entries.drop_front(index * Zone::length).take_front(Zone::length)) {
-        if (entry.st_value - best > wanted - best || !isDefinition(entry))
+      for (const Entry &entry : entries.drop_front(zone.first).take_front(Zone::length)) {
+        if (entry.st_value - best > wanted - best || entry.st_shndx != zone.section ||
+            !isDefinition(entry))
           continue;
         if (entry.st_value > best)
           found.clear();

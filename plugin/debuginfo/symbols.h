@@ -39,11 +39,13 @@ public:
 private:
   using Entry = llvm::object::ELF64LE::Sym;
 
-  /// The lowest and highest address among some neighbouring entries. A linker lists the symbols of
-  /// one object file together, so few zones reach over any one address.
+  /// The lowest and highest address in one section, among a run of entries. A linker lists the
+  /// symbols of one object file together, so few zones reach over any one address.
   struct Zone {
-    static constexpr size_t length = 256;
+    static constexpr size_t length = 512;
 
+    size_t first;
+    uint16_t section;
     uint64_t lowest = UINT64_MAX;
     uint64_t highest = 0;
   };
