@@ -10,12 +10,15 @@
 
 namespace closure::heap {
 
+inline size_t usableCores() {
+  constexpr size_t most = 16;
+  return std::min<size_t>(llvm::hardware_concurrency().compute_thread_count(), most);
+}
+
 /// Runs `work` on the calling thread and on others, `wanted` at most in all, and waits for them.
 /// Only the calling thread may talk to LLDB, whose lock it holds. `work` must not throw on another.
 inline void onAllCores(size_t wanted, llvm::function_ref<void(bool isCaller)> work) {
-  constexpr size_t maxThreads = 16;
-  size_t threads =
-      std::min({size_t{llvm::hardware_concurrency().compute_thread_count()}, maxThreads, wanted});
+  size_t threads = std::min(usableCores(), wanted);
   std::vector<std::jthread> helpers;
   for (size_t count = 1; count < threads; ++count)
     helpers.emplace_back(work, false);

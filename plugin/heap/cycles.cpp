@@ -2,100 +2,13 @@
 
 #include "core/cached.h"
 #include "core/error.h"
-#include "heap/components.h"
+#include "heap/cycle_tracer.h"
 #include "heap/reach.h"
 
 namespace closure::heap {
 namespace {
 
 using Members = llvm::ArrayRef<NodeId>;
-
-/// Finds a short cycle through any edge of one component, in time that follows its length. It keeps
-/// the shortest ways from one member to all others and back, and walks both until they meet.
-class CycleTracer {
-public:
-  CycleTracer(const Graph &graph, const Component &component) : component(component) {
-    Members members = component.members;
-    std::vector<std::vector<uint32_t>> outgoing(members.size());
-    std::vector<std::vector<uint32_t>> incoming(members.size());
-    for (auto [index, member] : llvm::enumerate(members)) {
-      graph.space.tick("Untangling cycles", index, members.size());
-      for (const Edge &edge : graph.edgesOf(member)) {
-        if (edge.isGuess || !component.contains(edge.target))
-          continue;
-        outgoing[index].push_back(links.size());
-        incoming[component.indexOf(edge.target)].push_back(links.size());
-        links.push_back({member, edge.target, &edge});
-      }
-    }
-    fromRoot = shortestWays(outgoing, &Link::to);
-    toRoot = shortestWays(incoming, &Link::from);
-    marks.resize(members.size());
-  }
-
-  void cycleThrough(const Link &closing, std::vector<Link> &cycle) {
-    ++round;
-    std::vector<Link> backwards;
-    cycle = {closing};
-    uint32_t ahead = component.indexOf(closing.to);
-    uint32_t behind = component.indexOf(closing.from);
-    marks[behind] = {round, false, 0};
-    std::optional<uint32_t> met = arrive(ahead, true, 1);
-    while (!met) {
-      if (ahead != 0) {
-        cycle.push_back(links[toRoot[ahead]]);
-        met = arrive(ahead = component.indexOf(cycle.back().to), true, cycle.size());
-      }
-      if (!met && behind != 0) {
-        backwards.push_back(links[fromRoot[behind]]);
-        met = arrive(behind = component.indexOf(backwards.back().from), false, backwards.size());
-      }
-    }
-    const Mark &first = marks[*met];
-    (first.isAhead ? cycle : backwards).resize(first.length);
-    llvm::append_range(cycle, llvm::reverse(backwards));
-  }
-
-  std::vector<Link> links;
-
-private:
-  struct Mark {
-    uint32_t round = 0;
-    bool isAhead = false;
-    size_t length = 0;
-  };
-
-  /// The node, if the other walk has been there.
-  std::optional<uint32_t> arrive(uint32_t node, bool isAhead, size_t length) {
-    if (marks[node].round == round)
-      return node;
-    marks[node] = {round, isAhead, length};
-    return std::nullopt;
-  }
-
-  /// For each member, the link by which a search from the first member reaches it.
-  std::vector<uint32_t> shortestWays(const std::vector<std::vector<uint32_t>> &adjacent,
-                                     NodeId Link::*end) {
-    std::vector<uint32_t> ways(adjacent.size(), UINT32_MAX);
-    std::vector<uint32_t> queue{0};
-    for (size_t next = 0; next < queue.size(); ++next) {
-      for (uint32_t link : adjacent[queue[next]]) {
-        if (uint32_t node = component.indexOf(links[link].*end);
-            node != 0 && ways[node] == UINT32_MAX) {
-          ways[node] = link;
-          queue.push_back(node);
-        }
-      }
-    }
-    return ways;
-  }
-
-  const Component &component;
-  std::vector<uint32_t> fromRoot;
-  std::vector<uint32_t> toRoot;
-  std::vector<Mark> marks;
-  uint32_t round = 0;
-};
 
 /// A library's own closures may close a cycle while it works. It opens that cycle itself, and a
 /// person could not.
@@ -149,14 +62,16 @@ private:
     cycle.clear();
     size_t closures = 0;
     size_t inner = 0;
+    uint64_t bytes = 0;
     for (NodeId member : members) {
+      bytes += graph.bytesOf(member);
       graph.space.tick("Finding cycles", member, graph.size());
       for (const Edge &edge : graph.edgesOf(member)) {
         if (edge.isGuess || !component.contains(edge.target))
           continue;
         closures += edge.passesClosure;
         if (++inner <= members.size())
-          cycle.push_back({member, edge.target, &edge});
+          cycle.emplace_back(member, edge.target, &edge);
       }
     }
     if (closures == 0)
@@ -164,16 +79,27 @@ private:
     bool leaked = isLeaked(members);
     // The members are in the order in which the search met them, which for a ring is its own.
     if (inner == members.size())
-      return addCycle(leaked);
-    CycleTracer tracer(graph, component);
+      return addCycle(leaked, bytes);
+    tracer.enter(graph, component);
     for (const Link &link : tracer.links) {
       if (!link.edge->passesClosure || isCovered[graph.indexOf(*link.edge)] || budget == 0)
         continue;
       graph.space.tick("Untangling cycles", &link - tracer.links.data(), tracer.links.size());
       tracer.cycleThrough(link, cycle);
       budget -= std::min<uint64_t>(budget, cycle.size());
-      addCycle(leaked);
+      addCycle(leaked, cover());
     }
+  }
+
+  /// Marks the edges of `cycle`, and returns the bytes of its objects that no other has counted.
+  uint64_t cover() {
+    uint64_t bytes = 0;
+    for (const Link &link : cycle) {
+      isCovered[graph.indexOf(*link.edge)] = true;
+      bytes += isCounted[link.from] ? 0 : graph.bytesOf(link.from);
+      isCounted[link.from] = true;
+    }
+    return bytes;
   }
 
   bool isLeaked(Members members) {
@@ -187,19 +113,15 @@ private:
     });
   }
 
-  void addCycle(bool leaked) {
+  void addCycle(bool leaked, uint64_t bytes) {
     // A sum over neighbouring pairs is the same from wherever the cycle is entered.
     uint64_t key = leaked;
     uint64_t previous = cycle.back().edge->label;
-    uint64_t bytes = 0;
     for (const Link &link : cycle) {
       uint64_t pair =
           (std::exchange(previous, uint64_t{link.edge->label}) << 32 | link.edge->label) *
           0x9e37'79b9'7f4a'7c15;
       key += (pair ^ pair >> 29) * 0xbf58'476d'1ce4'e5b9 << 1;
-      isCovered[graph.indexOf(*link.edge)] = true;
-      bytes += isCounted[link.from] ? 0 : graph.bytesOf(link.from);
-      isCounted[link.from] = true;
     }
     Shape &shape = shapes[key & INT64_MAX];
     if (shape.cycle.count++ == 0)
@@ -247,6 +169,7 @@ private:
   std::vector<bool> isCounted;
   std::vector<bool> isCovered;
   uint64_t budget;
+  CycleTracer tracer;
   std::vector<Link> cycle;
   WordMap<Shape> shapes;
 };

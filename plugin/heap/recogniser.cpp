@@ -93,17 +93,18 @@ Graph::Recogniser::Recogniser(Graph &graph, Tracer &tracer, bool keepsCounts)
 // pieces whose first word is known, and then this one takes the rest. Rounds start small, when
 // little is known.
 void Graph::Recogniser::recogniseAll() {
-  // A multiple of 64, so that no two threads share a word of a bit vector.
-  constexpr NodeId slice = 4096;
-  constexpr NodeId longestRound = 64 * slice;
-  constexpr NodeId slicesPerThread = 4;
+  constexpr NodeId shortestSlice = 8192;
+  constexpr NodeId longestRound = 1 << 20;
   NodeId total = graph.snapshot.size();
   for (NodeId begin = 0, end = 0; begin < total; begin = end) {
     graph.space.progress("Recognising objects", begin, total);
-    end = std::min(total, begin + std::clamp(begin, slice, longestRound));
+    end = std::min(
+        total, begin + std::clamp(4 * std::min(begin, longestRound), shortestSlice, longestRound));
+    // A multiple of 64, so that no two threads share a word of a bit vector.
+    NodeId slice = alignUp((end - begin) / usableCores() + 1, shortestSlice);
     std::atomic<NodeId> next = begin;
     std::mutex totals;
-    onAllCores((end - begin) / slice / slicesPerThread, [&](bool) {
+    onAllCores(llvm::divideCeil(end - begin, slice), [&](bool) {
       Worker worker(*this);
       for (NodeId piece = 0; (piece = next.fetch_add(slice)) < end;)
         for (NodeId last = std::min(piece + slice, end); piece < last; ++piece)
@@ -115,7 +116,7 @@ void Graph::Recogniser::recogniseAll() {
     Worker worker(*this);
     for (int piece = unasked.find_first_in(begin, end); piece >= 0;
          piece = unasked.find_first_in(piece + 1, end)) {
-graph.space.tick("Recognising objects", piece, total);
+      graph.space.tick("Recognising objects", piece, total);
       worker.recognise(piece, true);
     }
     worker.addTotals();

@@ -30,8 +30,9 @@ private:
   void work(bool reportsProgress) {
     try {
       std::vector<uint64_t> buffer(blockSize / wordSize);
+      std::span<uint64_t> room;
       for (size_t index = 0; turn != stopped && (index = nextBlock++) < snapshot.blocks.size();) {
-        scanBlock(index, buffer);
+        scanBlock(index, buffer, room);
         if (reportsProgress)
           space.progress("Reading memory", index, snapshot.blocks.size());
       }
@@ -51,7 +52,7 @@ private:
     return dead + space.readBulk(start + dead, bytes.subspan(dead));
   }
 
-  void scanBlock(size_t index, std::vector<uint64_t> &buffer) {
+  void scanBlock(size_t index, std::vector<uint64_t> &buffer, std::span<uint64_t> &room) {
     const Region &region =
         std::ranges::upper_bound(snapshot.regions, index, {}, &Region::firstBlock)[-1];
     Address start = region.mapping.range.begin + ((index - region.firstBlock) * blockSize);
@@ -74,7 +75,7 @@ private:
     turn.compare_exchange_strong(expected, index + 1);
     turn.notify_all();
 
-    keepWords(index, words, pointers);
+    keepWords(index, words, pointers, room);
   }
 
   void findPieces(size_t index, AddressRange range, std::span<const uint64_t> words) {
@@ -96,7 +97,8 @@ private:
   }
 
   /// Counts and sizes are not pointers, and an object keeps them in its first three words.
-  void keepWords(size_t index, std::span<const uint64_t> words, const Marks &pointers) {
+  void keepWords(size_t index, std::span<const uint64_t> words, const Marks &pointers,
+                 std::span<uint64_t> &room) {
     std::span<Group> groups = groupsOf(index);
     size_t kept = 0;
     size_t starts = 0;
@@ -112,7 +114,9 @@ private:
       kept += std::popcount(group.kept);
       starts += std::popcount(group.starts);
     }
-    uint64_t *value = snapshot.keptWords.data() + nextWord.fetch_add(kept);
+    if (room.size() < kept)
+      room = {snapshot.keptWords.data() + nextWord.fetch_add(roomSize), roomSize};
+    uint64_t *value = std::exchange(room, room.subspan(kept)).data();
     snapshot.blocks[index].values = value;
     for (size_t number = 0; number < groups.size(); ++number)
       for (uint64_t bits = groups[number].kept; bits != 0; bits &= bits - 1)
@@ -173,7 +177,9 @@ void Snapshot::chooseRegions(AddressSpace &space) {
   }
   blocks.resize(blockCount);
   groups.resize(blockCount * (blockSize / groupSize));
-  keptWords.reserve(coverage.bytes / wordSize);
+  // Less than one block's worth of a room goes unused, but for the last of each thread.
+  keptWords.reserve(roomSize *
+                    ((coverage.bytes / ((roomSize * wordSize) - blockSize)) + usableCores()));
 }
 
 Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {

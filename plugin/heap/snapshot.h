@@ -109,6 +109,10 @@ private:
   /// Small enough to stay in a core's cache between being read and being searched.
   static constexpr uint64_t blockSize = 256 << 10;
 
+  /// Each thread takes room for this many kept words at a time. Two that faulted on one huge page
+  /// would both clear it.
+  static constexpr uint64_t roomSize = 1 << 20;
+
   static constexpr uint64_t groupSize = KeptWords::span;
 
   /// A bit for each word that was kept, and for each 16 bytes at which a piece starts. With the
