@@ -5,7 +5,7 @@
 
 namespace closure::swift {
 
-enum class MetadataKind : uint64_t { // NOLINT(performance-enum-size): it is a word in memory.
+enum class MetadataKind : uint64_t {
   Class = 0,
   Struct = 0x200,
   Enum = 0x201,
