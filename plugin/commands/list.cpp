@@ -7,7 +7,8 @@ namespace {
 class List final : public HeapCommand {
   void declare(Options &options) override {
     HeapCommand::declare(options);
-    options.value("--at", "FILE:LINE", at, "List the closures from this line one by one");
+    options.value("--at", "FILE:LINE", at,
+                  "List the closures from this line, or of this name, one by one");
     options.flag("-A,--show-all-children", showsAll, "With --at, list them all");
   }
 

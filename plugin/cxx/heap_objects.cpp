@@ -92,6 +92,9 @@ std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
   kind.size = block.type->extent().size;
   if (block.isInPlace)
     kind.references.include(block.pointee->references(), block.memberOffset, "");
+  else if (block.hasOwnDeleter)
+    kind.references.entries.push_back(
+        {block.memberOffset, References::Kind::Borrowed, "", block.pointee});
   else
     kind.references.addCustom(
         [&pointee = *block.pointee](Address slot, Tracer &tracer) {

@@ -31,7 +31,8 @@ void listFields(const CxxType &type, References &references) {
   const std::vector<Field> &fields = type.fields();
   bool isRawStorage = fields.size() == 1 && fields[0].type && fields[0].type->kind == Kind::Array &&
                       fields[0].type->extent().alignment < type.extent().alignment;
-  if (isRawStorage || (type.die.getTag() == llvm::dwarf::DW_TAG_union_type && fields.size() > 1))
+  // Even a union's only member may have been destroyed.
+  if (isRawStorage || type.die.getTag() == llvm::dwarf::DW_TAG_union_type)
     references.isPartial = isRawStorage || !members.empty();
   else
     references = std::move(members);
@@ -152,6 +153,7 @@ bool listLibraryClass(const CxxType &type, References &references) {
   if (const ContainerLayout *layout = containerLayoutOf(type)) {
     listContainer(*layout, type, references);
   } else if (isSharedPointer(type) ||
+             (name == "std::atomic" && type.argument(0) && isSharedPointer(*type.argument(0))) ||
              (name == "std::packaged_task" && type.library() == Library::Gnu)) {
     references.add(References::Kind::Strong, wordSize);
   } else if (std::vector<const Wrapper *> rows = wrappersOf(type); !rows.empty()) {
@@ -160,8 +162,7 @@ bool listLibraryClass(const CxxType &type, References &references) {
         return traceWrapper(type.runtime, *row, wrapper, tracer, true);
       });
     });
-  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Array &&
-             requireArgument(type).kind != Kind::Void) {
+  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Void) {
     references.addCustom(
         [&pointee = requireArgument(type)](Address slot, Tracer &tracer) {
           traceOwned(pointee, tracer.word(slot), tracer);
@@ -198,6 +199,17 @@ void listPointer(const CxxType &type, References &references) {
              target->kind == Kind::Class || target->kind == Kind::Lambda ? target : nullptr});
 }
 
+/// `new[]` puts the count just in front of elements that have a destructor, and only those can own
+/// anything.
+void traceOwnedArray(const CxxType &element, Address first, Tracer &tracer) {
+  Extent extent = element.extent();
+  AddressRange room = tracer.allocationAt(first);
+  uint64_t count = tracer.word(first - wordSize);
+  if (first - room.begin == std::max(wordSize, extent.alignment) &&
+      count <= (room.end - first) / extent.stride() && tracer.owns(first))
+    tracer.visitElements(element.references(), first, extent.stride(), count);
+}
+
 void listBlock(const CxxType &type, References &references) {
   references.addCustom([&memory = type.runtime.memory](Address slot, Tracer &tracer) {
     Address block = tracer.word(slot);
@@ -212,6 +224,8 @@ void listBlock(const CxxType &type, References &references) {
 void traceOwned(const CxxType &declared, Address address, Tracer &tracer) {
   if (address == 0 || !declared.isSized())
     return;
+  if (declared.kind == Kind::Array)
+    return traceOwnedArray(*declared.target(), address, tracer);
   auto [actual, start] = dynamicObject(declared, address);
   if (tracer.owns(start, actual->extent().size))
     tracer.visit(actual->references(), start);

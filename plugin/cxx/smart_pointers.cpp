@@ -102,6 +102,10 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
   block.memberOffset = member ? member->offset : 0;
   if (!member || (known->namesPointer && argument->kind != Kind::Pointer))
     return block;
+  if (TypeRef deleter = known->isInPlace ? nullptr : block.type->argument(1);
+      deleter && deleter->kind != Kind::Enum)
+    block.hasOwnDeleter = !llvm::StringRef(deleter->name()).contains("default_delete<") &&
+                          !llvm::StringRef(deleter->name()).contains("__sp_array_delete");
   block.pointee = known->namesPointer ? argument->target() : argument;
   block.object =
       known->isInPlace ? address + member->offset : runtime.memory.word(address + member->offset);

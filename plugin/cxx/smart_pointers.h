@@ -22,6 +22,8 @@ struct ControlBlock {
   Address object = 0;
   /// Whether the object is in the block's own allocation, as make_shared puts it.
   bool isInPlace = false;
+  /// A deleter of the program's own may do anything with the object, or nothing.
+  bool hasOwnDeleter = false;
   /// Where the block keeps the object, or the pointer to it.
   uint64_t memberOffset = 0;
 };

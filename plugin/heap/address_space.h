@@ -9,6 +9,8 @@ struct Mapping {
   AddressRange range;
   /// The data of a loaded file, which holds globals and no allocations.
   bool isImage = false;
+  /// It is the main thread's stack or has a guard below it, so a stack in it starts at its start.
+  bool isOneStack = false;
 };
 
 struct ThreadState {

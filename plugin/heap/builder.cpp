@@ -35,10 +35,7 @@ public:
     traceLate();
     traceVariables();
     tracePointees();
-    for (NodeId piece : recogniser.mayBeUntyped.set_bits()) {
-      tick("Searching untyped memory", piece);
-      searchPiece(piece);
-    }
+    searchUntyped();
     if (seenContexts < recogniser.contexts)
       forEachPiece("Counting closures", [&](NodeId piece) { countUnseenContext(piece); });
     // A closure within a thunk is the same closure as the one that holds the thunk.
@@ -78,7 +75,6 @@ public:
     vertex = Vertex{.bytesOrOwner = current, .role = Role::Owned};
     nodes[current].bytesOrOwner =
         llvm::SaturatingAdd<uint32_t>(graph.bytesOf(current), snapshot.sizeOf(piece));
-    recogniser.mayBeUntyped.reset(piece);
     tick("Following references", current);
     return true;
   }
@@ -166,6 +162,9 @@ private:
     edges.emplace_back(target, Edge::labelOf(position.label, through),
                        through != nullptr || position.context != 0, isGuess);
     graph.links[current] = {own.first, own.count + 1};
+    if ((isGuessing || nodes[current].role == Role::Uncounted) && edges.back().passesClosure &&
+        !graph.isVariable(current) && snapshot.useOf(current) == Use::Live)
+      graph.doubtfulHolders.push_back(current);
   }
 
   void traceObject(NodeId node) {
@@ -251,7 +250,26 @@ private:
                   [&] { return ObjectKind{type.name(), type.references(), size}; });
   }
 
+  /// An owner's parts are searched one after another, since its edges move each time it is
+  /// revisited.
+  void searchUntyped() {
+    std::vector<NodeId> &parts = graph.partlyTypedParts;
+    std::ranges::sort(parts, {}, [&](NodeId part) { return std::pair(graph.ownerOf(part), part); });
+    size_t known = parts.size();
+    size_t searched = known;
+    auto searchWithNewParts = [&](NodeId piece) {
+      for (searchPiece(piece); searched < parts.size();)
+        searchPiece(parts[searched++]);
+    };
+    for (size_t index = 0; index < known; ++index)
+      searchWithNewParts(parts[index]);
+    for (NodeId piece : recogniser.mayBeUntyped.set_bits())
+      if (graph.ownerOf(piece) == piece)
+        searchWithNewParts(piece);
+  }
+
   void searchPiece(NodeId piece) {
+    tick("Searching untyped memory", piece);
     if (snapshot.useOf(piece) == Use::Free || !graph.hasUntypedWords(piece))
       return;
     graph.snapshot.coverage.untyped +=

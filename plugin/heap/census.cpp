@@ -5,15 +5,6 @@
 namespace closure::heap {
 namespace {
 
-using Key = std::tuple<std::string, uint32_t, std::string>;
-
-/// A generic closure has one site for each specialisation, and they are one line to a person.
-/// Swift numbers its closures, so two of those on one line are two.
-Key keyOf(const Function &function) {
-  bool needsName = function.location().empty() || function.name.find('#') != std::string::npos;
-  return {function.file, function.line, needsName ? function.name : ""};
-}
-
 void sortGroups(std::vector<Group> &groups) {
   std::ranges::sort(groups, [](const Group &a, const Group &b) {
     return std::tuple(b.bytes, b.count, keyOf(a.function)) <
@@ -23,7 +14,14 @@ void sortGroups(std::vector<Group> &groups) {
 
 } // namespace
 
+SourceKey keyOf(const Function &function) {
+  bool needsName = function.location().empty() || function.name.find('#') != std::string::npos;
+  return {function.file, function.line, needsName ? function.name : ""};
+}
+
 SourceLine SourceLine::parse(llvm::StringRef text) {
+  if (llvm::StringRef name = text.trim(); name.contains(" in ") && !llvm::isDigit(name.back()))
+    return {.name = name.str()};
   auto [file, number] = text.trim().rsplit(':');
   // A column may follow, as compilers and LLDB print one.
   if (auto [path, line] = file.rsplit(':'); !line.empty() && llvm::all_of(line, llvm::isDigit))
@@ -37,6 +35,8 @@ SourceLine SourceLine::parse(llvm::StringRef text) {
 }
 
 bool SourceLine::matches(const Function &function) const {
+  if (!name.empty())
+    return function.name == name;
   return function.line == line && (function.file == file || function.file.ends_with("/" + file));
 }
 
@@ -54,7 +54,7 @@ void CensusTaker::add(const Instance &instance) {
 }
 
 Census CensusTaker::finish(const Coverage &coverage) {
-  std::map<Key, Group> groups;
+  std::map<SourceKey, Group> groups;
   for (const Tally &tally : llvm::make_second_range(tallies)) {
     if (!tally.isWanted)
       continue;
@@ -79,7 +79,7 @@ Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint
 }
 
 void compareWith(Census &census, const std::vector<Group> &previous) {
-  std::map<Key, const Group *> before;
+  std::map<SourceKey, const Group *> before;
   for (const Group &group : previous)
     if (group.count > 0)
       before[keyOf(group.function)] = &group;

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/summary.h"
 #include "core/tree.h"
+#include "heap/census.h"
 #include "heap/naming.h"
 
 namespace closure::heap {
@@ -55,8 +56,9 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
                                                                   capture.name) == Fate::Freed))
       add("unowned-deinitialised", capture.name,
           format("the object that `{0}` refers to has been deinitialised, so using it will crash. "
-                 "Capture [weak {0}] instead",
-                 capture.name));
+                 "Capture {1} instead",
+                 capture.name,
+                 capture.name.starts_with("#") ? "it weakly" : "[weak " + capture.name + "]"));
     std::optional<Address> target = capture.referent ? capture.referent : capture.address;
     Fate fate = capture.mode == Mode::Reference && target ? fateOf(*target, closure, capture.name)
                                                           : Fate::Alive;
@@ -102,7 +104,7 @@ Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, Fa
     return Fate::Alive;
   };
   Findings result{.coverage = graph.snapshot.coverage};
-  std::map<std::tuple<std::string, uint32_t, std::string, std::string>, Finding> grouped;
+  std::map<std::tuple<SourceKey, std::string, std::string>, Finding> grouped;
   for (auto [index, instance] : llvm::enumerate(instances)) {
     space.progress("Checking captures", index, instances.size());
     std::optional<Slot> slot = slotOf(space, instance);
@@ -118,8 +120,8 @@ Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, Fa
       finding.example = instance.listed();
       if (value.closure && value.closure->context)
         finding.example.context = value.closure->context->address;
-      auto [entry, isNew] = grouped.try_emplace(
-          {finding.function.file, finding.function.line, finding.kind, finding.capture}, finding);
+      auto [entry, isNew] =
+          grouped.try_emplace({keyOf(finding.function), finding.kind, finding.capture}, finding);
       entry->second.count += !isNew;
     }
   }

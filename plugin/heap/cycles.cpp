@@ -2,6 +2,7 @@
 
 #include "core/cached.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "heap/cycle_tracer.h"
 #include "heap/reach.h"
 
@@ -42,6 +43,11 @@ public:
       result.coverage.addGap(
           format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(),
                  maxShapes));
+    if (auto [count, example] = unreachedHolders(); count > 0)
+      result.coverage.addGap(
+          format("no root leads to {0} whose owner is not known, so there may be a cycle that "
+                 "could not be followed. One is in the allocation at {1}",
+                 counted(count, "closure"), hex(graph.snapshot.startOf(example))));
     if (budget == 0)
       result.coverage.addGap("one group of objects has too many long cycles to list them all");
     for (Shape *shape : llvm::ArrayRef(found).take_front(maxShapes))
@@ -102,14 +108,31 @@ private:
     return bytes;
   }
 
+  /// The closures that hold a counted object, are themselves held by no reference of a known kind,
+  /// and are out of reach even of guesses. Returns their number, and a node that has one.
+  std::pair<uint64_t, NodeId> unreachedHolders() {
+    std::pair<uint64_t, NodeId> found{0, noNode};
+    for (NodeId node : graph.doubtfulHolders) {
+      if (!isExplained.insert(node).second)
+        continue;
+      for (const Edge &edge : graph.edgesOf(node))
+        if (graph.isCounted(edge.target) && (edge.isGuess || !graph.isCounted(node)) &&
+            !accounts.isLeaked(edge.target) && !roots().reaches(node) &&
+            !roots().reaches(edge.target))
+          found = {found.first + 1, node};
+    }
+    return found;
+  }
+
+  const Reach &roots() { return reach ? *reach : reach.emplace(graph, accounts); }
+
   bool isLeaked(Members members) {
     if (llvm::all_of(members, [&](NodeId member) { return graph.isCounted(member); }))
       return accounts.isLeaked(members[0]);
+    isExplained.insert(members.begin(), members.end());
     // Without a count, only the lack of any pointer from the roots is evidence.
-    if (!reach)
-      reach.emplace(graph, accounts);
     return llvm::none_of(members, [&](NodeId member) {
-      return reach->reaches(member) || accounts.heldFromOutside(member) > 0;
+      return roots().reaches(member) || accounts.heldFromOutside(member) > 0;
     });
   }
 
@@ -168,6 +191,8 @@ private:
   /// Each object's bytes count towards one cycle only.
   std::vector<bool> isCounted;
   std::vector<bool> isCovered;
+  /// Doubtful holders that are in a cycle, or have been looked at.
+  llvm::DenseSet<NodeId> isExplained;
   uint64_t budget;
   CycleTracer tracer;
   std::vector<Link> cycle;

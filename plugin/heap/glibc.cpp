@@ -55,6 +55,17 @@ uint64_t cacheBinsOf(uint64_t chunkSize) {
   return 0;
 }
 
+/// A static program keeps its thread-local variables in front. The first chunk is then known by
+/// being a thread's cache.
+std::optional<uint64_t> startOfMainArena(std::span<const uint64_t> page, uint64_t room) {
+  for (uint64_t offset = 0; offset < std::min(page.size_bytes(), room); offset += 16)
+    if (ChunkHeader header{page[(offset / wordSize) + 1]};
+        isFirstChunk(page[offset / wordSize], header, room - offset) &&
+        (offset == 0 || cacheBinsOf(header.size()) != 0))
+      return offset;
+  return std::nullopt;
+}
+
 /// The links of a cache's or a fast bin's list are mixed with their own address.
 Address revealed(Address slot, uint64_t word) { return word ^ (slot >> 12); }
 
@@ -151,8 +162,13 @@ void ChunkWalker::search(std::span<const uint64_t> page) {
     }
     coverage.addGap(format("the arena at {0} has a layout that is not known", hex(next)));
   }
-  if (!hasMainArena && next == mapping.range.begin && isFirstChunk(page[0], {page[1]}, room)) {
+  if (std::optional<uint64_t> first = !hasMainArena && next == mapping.range.begin
+                                          ? startOfMainArena(page, room)
+                                          : std::nullopt) {
     hasMainArena = true;
+    if (*first > 0)
+      add(next, Use::Outside);
+    next += *first;
     return enterArena(next, mapping.range.end);
   }
   if (std::exchange(phase, Phase::Searching) == Phase::AfterChunk)

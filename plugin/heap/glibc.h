@@ -42,6 +42,7 @@ public:
   /// The words at `start` could not be read.
   void skip(AddressRange range);
 
+  bool hasMainArena = false;
   std::vector<NodeId> outsidePieces;
   /// Allocations that have the size of a thread's cache.
   std::vector<NodeId> possibleCaches;
@@ -66,7 +67,6 @@ private:
   Address next = 0;
   Address arenaEnd = 0;
   uint64_t lastWord = 0;
-  bool hasMainArena = false;
 };
 
 /// Chunks in a thread's cache or in a fast bin look as if they were in use. Finds them by their

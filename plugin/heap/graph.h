@@ -103,6 +103,8 @@ public:
   Snapshot snapshot;
   /// Owned pieces that have untyped words.
   std::vector<NodeId> partlyTypedParts;
+  /// Allocations in which a closure was only guessed at, or that nothing counts and hold one.
+  std::vector<NodeId> doubtfulHolders;
   /// Objects that live on by themselves, as suspended tasks do.
   std::vector<NodeId> selfRooted;
   /// Closure values that may have a dead capture, and the captures of others that may.

@@ -43,11 +43,8 @@ private:
     }
   }
 
-  size_t readBlock(Address start, std::span<uint8_t> bytes) {
-    // What lies below a stack's red zone is dead, and a minidump leaves it out.
-    const ThreadState *thread = snapshot.threadAt(start);
-    Address live = thread ? std::max(start, thread->stackPointer - abi::redZone) : start;
-    size_t dead = std::min<size_t>(live - start, bytes.size());
+  size_t readBlock(const Region &region, Address start, std::span<uint8_t> bytes) {
+    size_t dead = std::min<size_t>(std::max(start, region.firstLive) - start, bytes.size());
     std::ranges::fill(bytes.first(dead), 0);
     return dead + space.readBulk(start + dead, bytes.subspan(dead));
   }
@@ -57,8 +54,9 @@ private:
         std::ranges::upper_bound(snapshot.regions, index, {}, &Region::firstBlock)[-1];
     Address start = region.mapping.range.begin + ((index - region.firstBlock) * blockSize);
     AddressRange range{start, std::min(start + blockSize, region.mapping.range.end)};
-    size_t read = readBlock(start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
-                  pageSize * pageSize;
+    size_t read =
+        readBlock(region, start, {reinterpret_cast<uint8_t *>(buffer.data()), range.size()}) /
+        pageSize * pageSize;
     std::span<const uint64_t> words(buffer.data(), read / wordSize);
     Marks pointers;
     filter.mark(words, pointers.data());
@@ -161,17 +159,19 @@ void Snapshot::chooseRegions(AddressSpace &space) {
                              hex(range.begin), maxMapping >> 30));
       continue;
     }
-    // Below its pointer a stack is dead, and mostly untouched. But one may lie within the heap.
+    // Below its red zone a stack is dead, mostly untouched, and left out of a minidump. But a
+    // fiber's may lie within the heap, or have been joined with the mappings below it.
+    Address firstLive = 0;
     auto thread = std::ranges::lower_bound(threads, range.begin, {}, &ThreadState::stackPointer);
     if (thread != threads.end() && range.contains(thread->stackPointer) && !mapping.isImage) {
       auto first = space.memory().tryRead<std::array<uint64_t, 2>>(range.begin);
       if (!first || !startsAllocatorMemory(range.begin, (*first)[0], (*first)[1], range.size())) {
         stacks.emplace_back(range, *thread);
-        range.begin =
-            std::max(range.begin, (thread->stackPointer - abi::redZone) / pageSize * pageSize);
+        firstLive = !first || mapping.isOneStack ? thread->stackPointer - abi::redZone : 0;
+        range.begin = std::max(range.begin, firstLive / pageSize * pageSize);
       }
     }
-    regions.push_back({mapping, blockCount});
+    regions.push_back({mapping, blockCount, firstLive});
     blockCount += llvm::divideCeil(range.size(), blockSize);
     coverage.bytes += range.size();
   }
@@ -206,9 +206,9 @@ Snapshot::Snapshot(AddressSpace &space) : images(space.images()) {
 
   for (NodeId node : cachedFreeChunks(*this, walker))
     pieces[node].markFree();
-  if (walker.topChunks.empty())
-    coverage.addGap(
-        "no arena of glibc's allocator was found, so small allocations could not be seen");
+  if (!walker.hasMainArena)
+    coverage.addGap("the main arena of glibc's allocator was not found, so small allocations could "
+                    "not be seen");
 }
 
 bool Snapshot::findRegion(Address address, Window &window) const {

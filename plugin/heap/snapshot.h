@@ -134,6 +134,8 @@ private:
   struct Region {
     Mapping mapping;
     size_t firstBlock = 0;
+    /// What lies before this is not read.
+    Address firstLive = 0;
   };
 
   class Scan;

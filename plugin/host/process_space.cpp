@@ -35,10 +35,14 @@ std::vector<heap::Mapping> ProcessSpace::mappings() {
   std::vector<heap::Mapping> result;
   lldb::SBMemoryRegionInfoList regions = debuggee.process.GetMemoryRegions();
   bool wasHeap = false;
+  Address guardEnd = 0;
   for (uint32_t index = 0; index < regions.GetSize(); ++index) {
     lldb::SBMemoryRegionInfo region;
-    if (!regions.GetMemoryRegionAtIndex(index, region) || !region.IsWritable() ||
-        !region.IsReadable())
+    if (!regions.GetMemoryRegionAtIndex(index, region))
+      continue;
+    if (!region.IsReadable() && region.IsMapped())
+      guardEnd = region.GetRegionEnd();
+    if (!region.IsWritable() || !region.IsReadable())
       continue;
     llvm::StringRef name = region.GetName();
     // The kernel may join a file's zeroed data with the mapping after it.
@@ -53,7 +57,7 @@ std::vector<heap::Mapping> ProcessSpace::mappings() {
         result.back().range.end = end;
       else if ((isImage || !name.starts_with("/")) &&
                (result.empty() || result.back().range.end <= rest.begin))
-        result.push_back({{rest.begin, end}, isImage});
+        result.push_back({{rest.begin, end}, isImage, name == "[stack]" || rest.begin == guardEnd});
       rest.begin = end;
     }
     wasHeap = name == "[heap]";

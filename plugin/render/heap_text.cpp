@@ -108,6 +108,9 @@ void renderHeap(Lines &lines, const heap::Census &census) {
   if (census.groups.empty())
     addNone(lines, census.instances ? "live closures from that line" : "live closures",
             census.coverage);
+  if (census.groups.empty() && census.instances)
+    lines.add(0, {{"If `closure list` shows one without a line, give --at its name in quotes.",
+                   Tone::Faint}});
   bool hasChanges = !census.groups.empty() && census.groups[0].change;
   auto columns = [&](const std::string &count, const std::string &change,
                      const std::string &bytes) {
@@ -161,7 +164,9 @@ void renderHeap(Lines &lines, const heap::Cycles &cycles) {
 }
 
 void renderHeap(Lines &lines, const heap::Holders &holders) {
-  std::string title = holders.name == hex(holders.address) ? "" : " at " + hex(holders.address);
+  std::string title;
+  if (holders.name != hex(holders.address))
+    title = (holders.name.starts_with("0x") ? ", whose context is at " : " at ") + hex(holders.address);
   if (holders.strong)
     title +=
         format(": {0} of {1} found", holders.found, counted(*holders.strong, "strong reference"));
@@ -171,10 +176,9 @@ void renderHeap(Lines &lines, const heap::Holders &holders) {
         1, {{"It is leaked: only a cycle keeps it alive. `closure cycles` shows how to break it.",
              Tone::Warning}});
   else if (holders.paths.empty())
-    lines.add(
-        1,
-        {{"No global, stack or register leads to it. It may have been retained and never released.",
-          Tone::Warning}});
+    lines.add(1, {{"No global, stack or register leads to it. It was retained and never released, "
+                   "or is in a cycle through memory of no known type.",
+                   Tone::Warning}});
   for (const heap::Path &path : withoutTaskFrames(holders.paths)) {
     bool namesStart = !path.steps.empty() && path.steps[0].type != "Task";
     lines.add(1, {{describeRoot(path.root), Tone::Location},

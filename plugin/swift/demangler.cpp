@@ -127,6 +127,9 @@ std::string Demangler::display(llvm::StringRef name) const {
                       ? 0
                       : library->simplify(name.str().c_str(), text.data(), text.size());
   text.resize(std::min(length, text.size() - 1));
+  // The module, which is all that is around a closure at the top level, is left out.
+  if (text.ends_with(" in "))
+    text += "top-level code";
   return text.empty() ? name.str() : text;
 }
 

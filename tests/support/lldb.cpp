@@ -3,6 +3,7 @@
 #include "support/paths.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -86,6 +87,12 @@ std::string Lldb::output(const std::string &command) {
   Reply reply = run(command);
   if (!reply.succeeded)
     throw std::runtime_error("`" + command + "` failed:\n" + reply.error + reply.output);
+  // If one thread is loading a library as another stops, LLDB selects the first. A person would
+  // select the second.
+  static const llvm::Regex misselected(
+      R"(\* thread #[0-9]+[^#]*shared-library-event.*thread #([0-9]+)[^#]*= breakpoint)");
+  if (llvm::SmallVector<llvm::StringRef> parts; misselected.match(reply.output, &parts))
+    run("thread select " + parts[1].str());
   return reply.output;
 }
 

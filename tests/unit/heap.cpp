@@ -129,6 +129,14 @@ TEST_CASE("the scan survives any damage to the arena") {
   }
 }
 
+TEST_CASE("closures without lines are told apart, and asked for, by name") {
+  Function first{"closure #1 in Bus.on(_:)"};
+  Function second{"closure #2 in Bus.on(_:)"};
+  CHECK(keyOf(first) != keyOf(second));
+  CHECK(SourceLine::parse(first.name).matches(first));
+  CHECK_FALSE(SourceLine::parse(first.name).matches(second));
+}
+
 TEST_CASE("a source line is read as people write it") {
   CHECK(
       SourceLine::parse(GENERATE("Socket.swift:12", " ./Socket.swift:12:7 ", "App/Socket.swift:12"))
