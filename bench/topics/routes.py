@@ -20,7 +20,9 @@ def _core(harness: Harness, program: Path, source: str) -> Path:
     lines = (HERE / "programs" / source).read_text("utf-8").splitlines()
     line = next(number for number, text in enumerate(lines, 1) if text.endswith("// stop here"))
     commands = f"break {source}:{line}", "run", f"gcore {core}"
-    run("gdb", "-nx", "-batch", *(word for each in commands for word in ("-ex", each)), str(program))
+    run(
+        "gdb", "-nx", "-batch", *(word for each in commands for word in ("-ex", each)), str(program)
+    )
     return core
 
 
@@ -70,6 +72,10 @@ def rows(harness: Harness) -> Iterator[Row]:
         for route in "JSON", "Python", "a core":
             what = f"cycles, 1M {language} closures, {route}"
             yield Row(what, "stock", times[route], "text, live", times["text"])
-        yield Row(f"show, {language}, a core", "stock", times["core show"], "live", times["live show"])
+        yield Row(
+            f"show, {language}, a core", "stock", times["core show"], "live", times["live show"]
+        )
         wait, scan = _slowest_interrupt(harness, program, source)
-        yield Row(f"slowest Ctrl-C, 4M {language} closures", "stock", wait, "cycles", scan, max_ms=200)
+        yield Row(
+            f"slowest Ctrl-C, 4M {language} closures", "stock", wait, "cycles", scan, max_ms=200
+        )

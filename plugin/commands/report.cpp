@@ -24,7 +24,8 @@ class Report final : public HeapCommand {
     for (const heap::Finding &finding : survey.findings.findings)
       remember(session, finding.example);
     auto text = [&](Lines &lines) {
-      forEachSection(survey, [&, isFirst = true](const char *, const char *heading, const auto &result) mutable {
+      forEachSection(survey, [&, isFirst = true](const char *, const char *heading,
+                                                 const auto &result) mutable {
         if (!std::exchange(isFirst, false))
           lines.add(0, {});
         lines.add(0, {{format("== {0}", heading), Tone::Name}});

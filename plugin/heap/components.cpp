@@ -20,7 +20,7 @@ void forEachCyclicComponent(const Graph &graph, llvm::function_ref<void(const Co
   uint32_t depth = 0;
   uint64_t entered = 0;
   auto enter = [&](NodeId node) {
-graph.space.tick("Finding cycles", ++entered, graph.size());
+    graph.space.tick("Finding cycles", ++entered, graph.size());
     open[opened] = node;
     numbers[node] = ++opened;
     return Call{opened, closed, graph.edgesOf(node).begin(), graph.edgesOf(node).end()};

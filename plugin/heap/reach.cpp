@@ -90,7 +90,7 @@ void Reach::follow(NodeId from, NodeId to, bool isGuess) {
 
 void Reach::spread(bool guesses) {
   for (; next < queue.size() && !isDone(); ++next) {
-graph.space.tick("Searching from the roots", next, graph.size());
+    graph.space.tick("Searching from the roots", next, graph.size());
     graph.prefetch(llvm::ArrayRef(queue).drop_front(next));
     NodeId node = queue[next];
     bool hasGuesses = mayGuess(node);

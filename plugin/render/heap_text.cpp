@@ -166,7 +166,8 @@ void renderHeap(Lines &lines, const heap::Cycles &cycles) {
 void renderHeap(Lines &lines, const heap::Holders &holders) {
   std::string title;
   if (holders.name != hex(holders.address))
-    title = (holders.name.starts_with("0x") ? ", whose context is at " : " at ") + hex(holders.address);
+    title =
+        (holders.name.starts_with("0x") ? ", whose context is at " : " at ") + hex(holders.address);
   if (holders.strong)
     title +=
         format(": {0} of {1} found", holders.found, counted(*holders.strong, "strong reference"));
