@@ -132,6 +132,8 @@ Calls possibleCalls(Code code, Address address) {
   for (; code.size() >= 3; code = code.drop_front(), ++address) {
     if (std::optional<Address> target = directCallTarget(code, address))
       calls.targets.push_back(*target);
+    if (code[0] == 0xe9 && code.size() >= 5)
+      calls.jumps.push_back(address + 5 + displacement32(code.drop_front()));
     ModRm modRm{code[1]};
     bool loadsOrCalls = code[0] == 0x8b || (code[0] == 0xff && modRm.reg() == 2);
     if (!loadsOrCalls || modRm.rm() == 4)

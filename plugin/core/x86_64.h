@@ -52,6 +52,8 @@ std::optional<Address> directCallTarget(llvm::ArrayRef<uint8_t> code, Address ad
 
 struct Calls {
   std::vector<Address> targets;
+  /// Of far jumps, which may be tail calls.
+  std::vector<Address> jumps;
   /// The offsets at which it loads from, or calls through, something other than the stack.
   std::vector<uint64_t> tableOffsets;
 };

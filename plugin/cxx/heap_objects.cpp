@@ -1,11 +1,15 @@
 #include "cxx/heap_objects.h"
 
 #include "core/cached.h"
+#include "core/x86_64.h"
 #include "cxx/callables.h"
 #include "cxx/references.h"
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
+#include "cxx/spelling.h"
 #include "cxx/vtables.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace closure::cxx {
 namespace {
@@ -78,7 +82,33 @@ void traceCallable(const Plan &plan, Address slot, Address context, Tracer &trac
     tracer.ownedClosure(callable.site, slot, context, callable.size, callable.captures);
 }
 
-std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
+/// Whether the code of the block's deleter leads to a destructor of the object, or frees memory.
+bool deletesItsObject(Runtime &runtime, const ControlBlock &block, Address vtable) {
+  // Each library has the function that ends the object just after the block's two destructors.
+  constexpr uint64_t disposeOffset = 2 * wordSize;
+  constexpr size_t maxFunctions = 64;
+  Program &program = runtime.program;
+  std::string destructor = block.pointee->name() + "::~";
+  llvm::SetVector<Address> functions;
+  functions.insert(runtime.memory.word(vtable + disposeOffset));
+  for (size_t next = 0; next < std::min(functions.size(), maxFunctions); ++next) {
+    Address function = functions[next];
+    if (!program.isCode(function))
+      continue;
+    for (const Symbol &symbol : program.imageAt(function)->symbolsAt(function))
+      if (symbol.name.starts_with("_ZdlPv") || symbol.name == "free" ||
+          demangledName(symbol.name).starts_with(destructor))
+        return true;
+    abi::Calls calls = abi::possibleCalls(program.codeOf(function), function);
+    for (Address target : llvm::concat<Address>(calls.targets, calls.jumps))
+      if (program.isCode(target))
+        functions.insert(program.throughStub(target));
+  }
+  return false;
+}
+
+std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock &block,
+                                           Address vtable) {
   ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object",
                   .references = {.isPartial = !block.pointee}};
   kind.strongCount = [library = block.library](Address address,
@@ -92,7 +122,7 @@ std::optional<ObjectKind> controlBlockKind(const ControlBlock &block) {
   kind.size = block.type->extent().size;
   if (block.isInPlace)
     kind.references.include(block.pointee->references(), block.memberOffset, "");
-  else if (block.hasOwnDeleter)
+  else if (block.hasOwnDeleter && !deletesItsObject(runtime, block, vtable))
     kind.references.entries.push_back(
         {block.memberOffset, References::Kind::Borrowed, "", block.pointee});
   else
@@ -108,7 +138,7 @@ std::optional<ObjectKind> readKind(Runtime &runtime, Address address, Address vt
   if (!vtableAt(runtime.program, vtable))
     return std::nullopt;
   if (std::optional<ControlBlock> block = controlBlockAt(runtime, address))
-    return controlBlockKind(*block);
+    return controlBlockKind(runtime, *block, vtable);
   if (runtime.program.imageAt(vtable)->module().debugInfo().isEmpty() ||
       wholeObject(runtime.memory, address) != address)
     return std::nullopt;
