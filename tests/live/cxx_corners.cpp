@@ -55,7 +55,7 @@ TEST_CASE("thunks that GCC has merged are still told apart", "[cxx][corners]") {
   }
 }
 
-TEST_CASE("a formatter cannot re-enter the command that asked it", "[cxx][corners]") {
+TEST_CASE("a formatter cannot re-enter the command that asked it", "[cxx][corners][python]") {
   auto stop = debugAlone(corners(Toolchain::ClangWithLibcxx)).runTo("all made");
   stop.output("type summary add Labelled --python-script \"r = lldb.SBCommandReturnObject(); "
               "valobj.GetTarget().GetDebugger().GetCommandInterpreter().HandleCommand("

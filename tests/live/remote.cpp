@@ -101,6 +101,7 @@ TEST_CASE("the heap of a remote process", "[remote][heap]") {
   Stop local = debugAlone(swiftProgram("swift/cycles.swift")).runTo("leaked");
   CHECK(stop.output("closure list") == local.output("closure list"));
   CHECK(stop.json("check", "")["findings"].elements().empty());
+  CHECK(stop.json("report", "")["cycles"]["coverage"]["complete"] == true);
   fs::path picture = remote.debuggee.lldb().folder() / "cycles.dot";
   stop.output("closure graph --output " + quote(picture));
   CHECK_THAT(readFile(picture), mentions("[weak socket]"));

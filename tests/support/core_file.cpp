@@ -14,8 +14,8 @@ void saveCore(const Program &program, const std::string &marker, const std::file
   runTool(format == CoreFormat::Elf
               ? Arguments{"gdb", "-nx", "-batch", "-ex", stop, "-ex", "run", "-ex",
                           "gcore " + core.string(), executable}
-              : Arguments{lldbPath(), "--no-lldbinit", "--batch", "-o", stop, "-o", "run", "-o",
-                          "process save-core --style=full " + core.string(), executable},
+              : Arguments{minidumpWriter(), "--no-lldbinit", "--batch", "-o", stop, "-o", "run",
+                          "-o", "process save-core --style=full " + core.string(), executable},
           core.parent_path());
 }
 

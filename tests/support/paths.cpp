@@ -31,6 +31,8 @@ fs::path pluginPath() {
 
 fs::path lldbPath() { return findTool(environmentOr("LLDB", "lldb-19")); }
 
+fs::path minidumpWriter() { return findTool(environmentOr("LLDB_FOR_MINIDUMPS", lldbPath())); }
+
 fs::path findTool(const std::string &name) {
   auto found = llvm::sys::findProgramByName(name);
   if (!found)

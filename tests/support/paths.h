@@ -14,6 +14,8 @@ std::filesystem::path cachePath();
 std::filesystem::path pluginPath();
 /// $LLDB, else lldb-19.
 std::filesystem::path lldbPath();
+/// $LLDB_FOR_MINIDUMPS, else that same LLDB. LLDB 14 cannot write a full one.
+std::filesystem::path minidumpWriter();
 /// The file that a shell would run for `name`. Throws if there is none.
 std::filesystem::path findTool(const std::string &name);
 
