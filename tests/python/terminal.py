@@ -14,6 +14,9 @@ from contextlib import contextmanager, suppress
 from .programs import SETTINGS, TIMEOUT_SECONDS, Program
 
 NO_QUESTIONS = "settings set auto-confirm true"
+# LLDB 21 draws it from frames that it reads while the program runs, and may then show one of those
+# at the next stop.
+NO_STATUS_LINE = "settings set --exists show-statusline false"
 ESCAPES = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|[78])|\r")
 
 
@@ -57,7 +60,8 @@ def terminal(lldb: str, program: Program, *commands: str) -> Iterator[Terminal]:
     ours, theirs = pty.openpty()
     rows_and_columns = bytes([50, 0, 200, 0, 0, 0, 0, 0])
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, rows_and_columns)
-    options = [word for line in (*SETTINGS, NO_QUESTIONS, *commands) for word in ("-o", line)]
+    lines = *SETTINGS, NO_QUESTIONS, NO_STATUS_LINE, *commands
+    options = [word for line in lines for word in ("-o", line)]
     # Ctrl-C reaches LLDB only if this is its controlling terminal.
     with subprocess.Popen(
         ["setsid", "--ctty", lldb, "--no-lldbinit", "-X", program.executable, *options],
