@@ -163,6 +163,9 @@ public:
   virtual void suspectClosure(Address slot) = 0;
   /// The same for whichever closure has the value being traced among its captures.
   virtual void suspectCapture() = 0;
+
+  /// Set while tracing a value that may have been destroyed. Its dead captures prove nothing.
+  bool mayBeDestroyed = false;
 };
 
 } // namespace closure

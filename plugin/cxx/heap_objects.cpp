@@ -10,6 +10,7 @@
 #include "cxx/vtables.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
 namespace {
@@ -217,8 +218,9 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
     return false;
   // Destroying a wrapper leaves its words, so one in a container's spare room looks alive, and its
   // captures dead. One that has an allocation to itself would have been freed.
-  if (isInline && !isTyped && tracer.isChecking() && !fillsAllocation(row, wrapper, tracer))
-    return false;
+  llvm::SaveAndRestore doubt(tracer.mayBeDestroyed,
+                             tracer.mayBeDestroyed ||
+                                 (isInline && !isTyped && !fillsAllocation(row, wrapper, tracer)));
   if (!plan->type) {
     const Callable &callable = unreadCallable(runtime, *plan->target);
     tracer.ownedClosure(callable.site, wrapper, wrapper, 0, callable.captures);

@@ -110,10 +110,13 @@ public:
       closureFound(*site, slot, context, bytes);
   }
 
-  void suspectClosure(Address slot) override { graph.suspectSlots.insert(slot); }
+  void suspectClosure(Address slot) override {
+    if (!mayBeDestroyed)
+      graph.suspectSlots.insert(slot);
+  }
 
   void suspectCapture() override {
-    if (position.context != 0 || !graph.isVariable(current))
+    if (!mayBeDestroyed && (position.context != 0 || !graph.isVariable(current)))
       graph.suspectContexts.insert(position.context != 0 ? position.context
                                                          : snapshot.startOf(current));
   }

@@ -29,6 +29,7 @@ TEST_CASE("what is not known to own makes no cycle, and what may hide one is a g
   CHECK(none["cycles"].elements().empty());
   CHECK(none["coverage"]["complete"] == true);
   CHECK(groupAt(stop.json("list", ""), stop.line("listed"))["count"] == 1000);
+  CHECK(groupAt(stop.json("report", "")["list"], stop.line("listed"))["count"] == 1000);
 
   checkAllCyclesAreSeen(doubtsAt(toolchain, "cycles"));
   checkAllCyclesAreSeen(doubtsAt(toolchain, "on a fiber"));
