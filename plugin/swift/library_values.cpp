@@ -124,6 +124,26 @@ struct LibraryValue {
     return node;
   }
 
+  /// Numbers and collections have boxes of their own, which keep the value under another name.
+  Node anyHashable() const {
+    std::optional<Slot> plain = attempt([&] { return at("_box._baseHashable"); });
+    Slot base = plain ? *plain : at("_box._value");
+    if (!base.type)
+      fail("not a value");
+    Node node = reader.openInside(*base.type, base.place);
+    if (node.value.dynamicType.empty())
+      node.value.dynamicType = base.type->name();
+    node.value.type = type.name();
+    if (node.value.count == 0 && !node.explain)
+      node.explain = [base, head = node.value.head](Sketch &sketch) {
+        sketch.part(base.place, base.type->extent().size, "value",
+                    base.type->name() + " = " + head);
+      };
+    if (Node box = reader.open(at("_box")); box.explain)
+      node.explainFirst(box.explain);
+    return node;
+  }
+
   Node vector() const {
     uint64_t count = 0;
     if (llvm::StringRef(type.id.nominal->path()).substr(4).getAsInteger(10, count) ||
@@ -141,6 +161,7 @@ Read readerOf(const Nominal &nominal) {
     return &LibraryValue::mutex;
   if (nominal.module == "Swift" || nominal.module == "_Concurrency")
     return llvm::StringSwitch<Read>(name)
+        .Case("AnyHashable", &LibraryValue::anyHashable)
         .Case("Duration", &LibraryValue::duration)
         .Case("Task", &LibraryValue::task)
         .Cases("Range", "ClosedRange", &LibraryValue::range)

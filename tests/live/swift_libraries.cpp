@@ -70,3 +70,14 @@ TEST_CASE("list tells two closures on a line apart, and leaves out borrowed ones
 TEST_CASE("a Duration reads as seconds", "[swift][libraries]") {
   CHECK(allMade().show("delays").summary == "[1.5 seconds, 60.0 seconds, -0.000000002 seconds]");
 }
+
+TEST_CASE("an AnyHashable reads as the value inside", "[swift][libraries]") {
+  auto stop = allMade();
+  CHECK(stop.show("keys").summary ==
+        R"(["text", 7, 8, 1.5, 2.5, true, [1, 2], [3], ["a": 4], ...])");
+  CHECK(stop.show("keys[2]").type == "AnyHashable");
+  CHECK(stop.json("show", "keys[2]")["values"].at(0)["dynamic_type"] == "UInt8");
+  CHECK(stop.show("keys[9].name").value == "aisle");
+  CHECK(stop.show("table[name]").value == 1);
+  CHECK(stop.show("table[20]").value == 2);
+}
