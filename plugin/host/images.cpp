@@ -1,7 +1,5 @@
 #include "host/images.h"
 
-#include "host/missing_files.h"
-
 #include <lldb/API/SBAddress.h>
 #include <lldb/API/SBBroadcaster.h>
 #include <lldb/API/SBEvent.h>
@@ -122,7 +120,7 @@ std::vector<std::unique_ptr<Image>> ImageList::images(Memory &memory) {
         [entry, &memory] { return open(*entry, memory); }));
   // The loader's records lie close together, so this saves most of the round trips.
   PageCache pages(memory);
-  addMissingLibraries(result, pages);
+  missing.addTo(result, pages);
   return result;
 }
 

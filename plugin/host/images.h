@@ -1,7 +1,7 @@
 // A target's modules as images. A file is opened once, and only if it is the one that was loaded.
 #pragma once
 
-#include "debuginfo/program.h"
+#include "host/missing_files.h"
 
 #include <lldb/API/SBListener.h>
 #include <lldb/API/SBModule.h>
@@ -28,6 +28,9 @@ public:
 
   /// LLDB's module for an address in the process, or an invalid one.
   lldb::SBModule moduleAt(Address address) const;
+
+  /// As of the last call of `images`. LLDB's modules do not change with these.
+  MissingLibraries missing;
 
 private:
   struct Entry {

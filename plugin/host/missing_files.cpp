@@ -1,28 +1,14 @@
 #include "host/missing_files.h"
 
+#include "host/loader_list.h"
+
 #include <llvm/Support/Path.h>
 
 namespace closure {
 namespace {
 
-/// The public part of the loader's `link_map`.
-struct LoadedFile {
-  uint64_t bias;
-  Address name;
-  Address dynamicSection;
-  Address next;
-};
-
-Address firstLoadedFile(Image &executable, Memory &memory) {
-  AddressRange entries = executable.section(".dynamic");
-  for (Address entry = entries.begin; entry < entries.end; entry += 2 * wordSize)
-    if (memory.word(entry) == llvm::ELF::DT_DEBUG)
-      return memory.word(memory.word(entry + wordSize) + wordSize);
-  return 0;
-}
-
 /// Where a core lacks the headers, this is as far as the code and the constants go.
-AddressRange rangeOf(const LoadedFile &file, Memory &memory) {
+AddressRange rangeOf(const LoadedFile::Record &file, Memory &memory) {
   constexpr uint16_t maxSegments = 64;
   AddressRange range{file.bias, file.dynamicSection};
   auto header = memory.tryRead<llvm::ELF::Elf64_Ehdr>(file.bias);
@@ -44,8 +30,7 @@ void failOnMissingFile(const std::string &path) {
        path);
 }
 
-void addMissingLibraries(std::vector<std::unique_ptr<Image>> &images, Memory &memory) {
-  constexpr unsigned maxLibraries = 4096;
+void MissingLibraries::addTo(std::vector<std::unique_ptr<Image>> &images, Memory &memory) {
   constexpr size_t maxPath = 4096;
   constexpr uint64_t largestLibrary = uint64_t{1} << 32;
   auto isTaken = [&](AddressRange range) {
@@ -53,22 +38,39 @@ void addMissingLibraries(std::vector<std::unique_ptr<Image>> &images, Memory &me
       return image->range.begin < range.end && range.begin < image->range.end;
     });
   };
-  Address next =
-      images.empty() ? 0 : attempt([&] { return firstLoadedFile(*images[0], memory); }).value_or(0);
-  for (unsigned count = 0; count < maxLibraries; ++count) {
-    std::optional<LoadedFile> file = memory.tryRead<LoadedFile>(next);
-    if (!file)
-      return;
-    next = file->next;
-    if (isTaken({file->dynamicSection, file->dynamicSection + 1}))
+  auto remember = [&](Address address, uint64_t size) {
+    if (std::optional<std::string> bytes = attempt([&] { return memory.bytes(address, size); }))
+      evidence[address] = *bytes;
+  };
+  evidence.clear();
+  if (images.empty())
+    return;
+  std::vector<LoadedFile> files = loadedFiles(*images[0], memory);
+  // The loader adds a library at the end of its list.
+  if (!files.empty())
+    remember(files.back().address, sizeof(LoadedFile::Record));
+  else if (std::optional<Address> slot = loaderListSlot(*images[0], memory))
+    remember(*slot, wordSize);
+  for (const auto &[address, file] : files) {
+    if (isTaken({file.dynamicSection, file.dynamicSection + 1}))
       continue;
-    std::string path = attempt([&] { return memory.cString(file->name, maxPath); }).value_or("");
-    AddressRange range = rangeOf(*file, memory);
-    if (!path.empty() && range.size() <= largestLibrary && !isTaken(range))
-      images.push_back(std::make_unique<Image>(
-          llvm::sys::path::filename(path).str(), range, file->bias,
-          [path]() -> std::shared_ptr<Module> { failOnMissingFile(path); }));
+    std::string path = attempt([&] { return memory.cString(file.name, maxPath); }).value_or("");
+    AddressRange range = rangeOf(file, memory);
+    if (path.empty() || range.size() > largestLibrary || isTaken(range))
+      continue;
+    // It may be unloaded, and another be given its record and its place.
+    remember(address, sizeof file);
+    remember(file.name, path.size() + 1);
+    images.push_back(
+        std::make_unique<Image>(llvm::sys::path::filename(path).str(), range, file.bias,
+                                [path]() -> std::shared_ptr<Module> { failOnMissingFile(path); }));
   }
+}
+
+bool MissingLibraries::haveChanged(Memory &memory) const {
+  return llvm::any_of(evidence, [&](const auto &seen) {
+    return attempt([&] { return memory.bytes(seen.first, seen.second.size()); }) != seen.second;
+  });
 }
 
 } // namespace closure

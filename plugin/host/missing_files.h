@@ -4,11 +4,24 @@
 
 #include "debuginfo/program.h"
 
+#include <map>
+
 namespace closure {
 
-/// Adds an image that cannot be opened for each library that the dynamic loader lists and `images`
-/// lacks. A pointer into one is then explained as such, and not as damage.
-void addMissingLibraries(std::vector<std::unique_ptr<Image>> &images, Memory &memory);
+class MissingLibraries {
+public:
+  /// Adds an image that cannot be opened for each library that the dynamic loader lists and
+  /// `images` lacks. A pointer into one is then explained as such, and not as damage.
+  void addTo(std::vector<std::unique_ptr<Image>> &images, Memory &memory);
+
+  /// Whether one may have been loaded or unloaded since `addTo`. While none is missing, this takes
+  /// one read.
+  bool haveChanged(Memory &memory) const;
+
+private:
+  /// The parts of the loader's list that such a change overwrites, as they were.
+  std::map<Address, std::string> evidence;
+};
 
 [[noreturn]] void failOnMissingFile(const std::string &path);
 

@@ -105,7 +105,9 @@ Session::Session(const lldb::SBTarget &chosen, User user) : target(chosen) {
   } else if (user == User::Command || isNewProcess || state->imagesChecked != moment) {
     ImageList::Change change = state->images.update(target);
     isNewProcess |= change == ImageList::Change::Program;
-    if (change != ImageList::Change::None || isNewProcess) {
+    if (change != ImageList::Change::None || isNewProcess ||
+        (state->imagesChecked != moment &&
+         state->images.missing.haveChanged(state->debuggee->uncached))) {
       // The old one must not stay if Ctrl-C interrupts the making of the new.
       state->debuggee.reset();
       state->debuggee = std::make_shared<Debuggee>(process, state->images);

@@ -143,12 +143,40 @@ TEST_CASE("a library that only the remote has is named, and makes a scan incompl
 
   Stop stop = debuggee.asItIs();
   stop.output(server.connection);
-  stop.output("breakpoint set --file loader.cpp --line " +
-              std::to_string(stop.line("after loading").line));
-  stop.output("process continue");
+  for (const char *marker : {"before loading", "after loading"}) {
+    stop.output("breakpoint set --file loader.cpp --line " +
+                std::to_string(stop.line(marker).line));
+    stop.output("process continue");
+    CHECK(stop.show("early.factor").value == 2);
+  }
   fs::remove_all(folder);
   CHECK_THAT(stop.error("closure show loaded"), mentions("library.so, which is missing"));
   CHECK_THAT(stop.output("closure cycles"), mentions("Incomplete") && mentions("library.so"));
+}
+
+TEST_CASE("a missing library is forgotten when it is unloaded", "[remote]") {
+  Program library = cxxProgram(Toolchain::Gcc, {"cxx/reloaded.cpp"},
+                               {"-shared", "-fPIC", "-DCAPTURE=one", "-DNUMBER=1"}, "library.so");
+  Program loader = cxxProgram(Toolchain::Gcc, {"cxx/reloader.cpp"});
+  auto debuggee = debugAlone(loader);
+  fs::path folder = debuggee.lldb().folder() / "remote";
+  fs::create_directory(folder);
+  for (const char *name : {"first.so", "second.so"})
+    fs::copy(build(library) / "library.so", folder / name);
+  Server server(build(loader) / "program", folder);
+
+  Stop stop = debuggee.asItIs();
+  stop.output(server.connection);
+  auto listAt = [&](const std::string &marker) {
+    stop.output("breakpoint set --file reloader.cpp --line " +
+                std::to_string(stop.line(marker).line));
+    stop.output("process continue");
+    return stop.output("closure list");
+  };
+  CHECK_THAT(listAt("first loaded"), mentions("first.so"));
+  if (GENERATE(false, true))
+    CHECK_THAT(listAt("unloaded"), !mentions("first.so"));
+  CHECK_THAT(listAt("second loaded"), mentions("second.so") && !mentions("first.so"));
 }
 
 TEST_CASE("a local file at a remote program's path gives no answer", "[remote]") {
