@@ -50,18 +50,11 @@ std::vector<Instruction> instructionsIn(lldb::SBTarget &target, Program &program
 }
 
 std::optional<Address> directTarget(Program &program, Address address) {
-  constexpr uint8_t call = 0xe8;
-  constexpr uint8_t jump = 0xe9;
-  constexpr uint8_t shortJump = 0xeb;
   llvm::ArrayRef<uint8_t> code = program.constantsAt(address);
-  if (code.size() < abi::directCallSize)
-    return std::nullopt;
-  if (code[0] == shortJump)
-    return address + 2 + static_cast<int8_t>(code[1]);
-  if (code[0] != call && code[0] != jump)
-    return std::nullopt;
-  return program.throughStub(address + abi::directCallSize +
-                             program.constant<int32_t>(address + 1));
+  std::optional<Address> target = abi::directCallTarget(code, address);
+  if (!target)
+    target = abi::directJumpTarget(code, address);
+  return target ? std::optional(program.throughStub(*target)) : std::nullopt;
 }
 
 } // namespace closure::control

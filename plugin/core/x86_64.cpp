@@ -66,6 +66,17 @@ std::optional<Address> effectiveAddress(Code operand, Address address, Rex rex, 
   return result + (modRm.mode() == 2 ? displacement32(rest) : 0);
 }
 
+/// The target of the instruction with this opcode and a 32-bit displacement.
+std::optional<Address> farTarget(uint8_t opcode, Code code, Address address) {
+  if (code.size() < directCallSize || !consume(code, {opcode}))
+    return std::nullopt;
+  return address + directCallSize + displacement32(code);
+}
+
+std::optional<Address> farJumpTarget(Code code, Address address) {
+  return farTarget(0xe9, code, address);
+}
+
 /// Errs towards yes, since it does not know where instructions begin.
 bool mayWriteR14(Code code) {
   constexpr unsigned r14 = 14;
@@ -122,9 +133,13 @@ std::optional<Address> indirectTarget(Code code, Frame &frame, Memory &memory) {
 }
 
 std::optional<Address> directCallTarget(Code code, Address address) {
-  if (code.size() < directCallSize || !consume(code, {0xe8}))
-    return std::nullopt;
-  return address + directCallSize + displacement32(code);
+  return farTarget(0xe8, code, address);
+}
+
+std::optional<Address> directJumpTarget(Code code, Address address) {
+  if (code.size() >= 2 && code[0] == 0xeb)
+    return address + 2 + static_cast<int8_t>(code[1]);
+  return farJumpTarget(code, address);
 }
 
 Calls possibleCalls(Code code, Address address) {
@@ -132,8 +147,8 @@ Calls possibleCalls(Code code, Address address) {
   for (; code.size() >= 3; code = code.drop_front(), ++address) {
     if (std::optional<Address> target = directCallTarget(code, address))
       calls.targets.push_back(*target);
-    if (code[0] == 0xe9 && code.size() >= 5)
-      calls.jumps.push_back(address + 5 + displacement32(code.drop_front()));
+    if (std::optional<Address> target = farJumpTarget(code, address))
+      calls.jumps.push_back(*target);
     ModRm modRm{code[1]};
     bool loadsOrCalls = code[0] == 0x8b || (code[0] == 0xff && modRm.reg() == 2);
     if (!loadsOrCalls || modRm.rm() == 4)
@@ -201,11 +216,10 @@ bool keepsFirstArgument(Code code, uint64_t offset) {
       continue;
     }
     // A loop may have come back from any of the code below.
-    uint64_t target = UINT64_MAX;
-    if (rest[0] == 0xeb || (rest[0] & 0xf0) == 0x70)
+    uint64_t target = directJumpTarget(rest, at).value_or(UINT64_MAX);
+    if ((rest[0] & 0xf0) == 0x70)
       target = at + 2 + static_cast<int8_t>(rest[1]);
-    else if (rest.size() >= 5 &&
-             (rest[0] == 0xe9 || ((rest[0] & 0xf0) == 0x80 && code[at - 1] == 0x0f)))
+    else if (rest.size() >= 5 && (rest[0] & 0xf0) == 0x80 && code[at - 1] == 0x0f)
       target = at + 5 + displacement32(rest.drop_front());
     if (target <= offset)
       return false;

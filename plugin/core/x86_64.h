@@ -20,6 +20,8 @@ enum class Register : uint8_t {
 namespace abi {
 
 constexpr const char *architecture = "x86_64";
+/// The register that points to a thread's control block, as LLDB names it.
+constexpr const char *threadPointer = "fs_base";
 constexpr Register stackPointer = Register::Rsp;
 constexpr Register programCounter = Register::Rip;
 constexpr Register firstArgument = Register::Rdi;
@@ -49,6 +51,9 @@ constexpr uint64_t directCallSize = 5;
 
 /// The target of the direct call at `address`, whose bytes start `code`, if that is what it is.
 std::optional<Address> directCallTarget(llvm::ArrayRef<uint8_t> code, Address address);
+
+/// The same for an unconditional jump, short or far.
+std::optional<Address> directJumpTarget(llvm::ArrayRef<uint8_t> code, Address address);
 
 struct Calls {
   std::vector<Address> targets;
