@@ -136,4 +136,12 @@ void SymbolTable::forEach(llvm::function_ref<void(const Symbol &)> visit) const 
       visit(symbolOf(entry));
 }
 
+std::vector<Symbol> SymbolTable::threadLocals() const {
+  std::vector<Symbol> found;
+  for (const Entry &entry : entries)
+    if (entry.getType() == llvm::ELF::STT_TLS && !entry.isUndefined())
+      found.push_back(symbolOf(entry));
+  return found;
+}
+
 } // namespace closure

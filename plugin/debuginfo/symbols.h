@@ -36,6 +36,9 @@ public:
 
   void forEach(llvm::function_ref<void(const Symbol &)> visit) const;
 
+  /// Each one's `address` is its offset in a thread's block. No other question finds these.
+  std::vector<Symbol> threadLocals() const;
+
 private:
   using Entry = llvm::object::ELF64LE::Sym;
 

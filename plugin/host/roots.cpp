@@ -3,6 +3,7 @@
 #include "core/cached.h"
 #include "debuginfo/die.h"
 #include "host/lldb_frame.h"
+#include "host/thread_locals.h"
 
 #include <lldb/API/SBDebugger.h>
 #include <lldb/API/SBLineEntry.h>
@@ -72,8 +73,30 @@ void Roots::addVariables(lldb::SBFrame &frame, std::vector<heap::RootVariable> &
   }
 }
 
+void Roots::addThreadLocals(Image &image, std::vector<heap::RootVariable> &variables) {
+  ThreadLocals locals(debuggee.program, debuggee.languages, image);
+  if (locals.isEmpty())
+    return;
+  forEachThread(debuggee.process, [&](lldb::SBThread &thread) {
+    Address pointer = 0;
+    if (!LldbFrame(thread.GetFrameAtIndex(0)).readRegister(abi::threadPointer, bytesOf(pointer)))
+      return;
+    for (Slot &slot : locals.of(pointer))
+      if (!slot.type->references().empty())
+        variables.push_back({{"thread-local", slot.name, format("thread {0}", thread.GetIndexID())},
+                             std::move(slot)});
+  });
+}
+
 std::vector<heap::RootVariable> Roots::frameVariables() {
   std::vector<heap::RootVariable> variables;
+  // Before the frames, which may have references to them.
+  for (Image &image : debuggee.program.images())
+    if (dataOf(image).hasDebugInfo)
+      attempt([&] {
+        addThreadLocals(image, variables);
+        return true;
+      });
   forEachThread(debuggee.process, [&](lldb::SBThread &thread) {
     std::vector<lldb::SBFrame> frames = framesOf(thread);
     // Outermost first, so that a variable has its own name and not that of a reference to it.

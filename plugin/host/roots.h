@@ -1,4 +1,5 @@
-// The places from which a program can reach its objects: globals, frames and registers.
+// The places from which a program can reach its objects: globals, thread-local variables, frames
+// and registers.
 #pragma once
 
 #include "heap/address_space.h"
@@ -19,6 +20,7 @@ public:
 
   explicit Roots(Debuggee &debuggee) : debuggee(debuggee) {}
 
+  /// With the thread-local variables.
   std::vector<heap::RootVariable> frameVariables();
   std::optional<heap::RootVariable> globalAt(Address address, bool pointsOutOfFiles);
   std::vector<heap::RootRegister> registers();
@@ -31,6 +33,7 @@ private:
   };
 
   void addVariables(lldb::SBFrame &frame, std::vector<heap::RootVariable> &variables);
+  void addThreadLocals(Image &image, std::vector<heap::RootVariable> &variables);
   const ImageData &dataOf(Image &image);
 
   Debuggee &debuggee;

@@ -206,7 +206,7 @@ class Cycle:
 
 @dataclass(frozen=True)
 class Root:
-    """A global, a variable on a stack, or a register."""
+    """A global, a thread-local variable, a variable on a stack, or a register."""
 
     kind: str
     name: str | None = None
