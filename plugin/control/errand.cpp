@@ -5,6 +5,7 @@
 #include "host/core_file.h"
 
 #include <lldb/API/SBAddress.h>
+#include <lldb/API/SBBreakpointLocation.h>
 #include <lldb/API/SBBreakpointName.h>
 #include <lldb/API/SBCommandInterpreter.h>
 #include <lldb/API/SBCommandReturnObject.h>
@@ -14,6 +15,7 @@
 #include <lldb/API/SBFrame.h>
 #include <lldb/API/SBProcess.h>
 #include <lldb/API/SBSymbol.h>
+#include <lldb/API/SBUnixSignals.h>
 
 #include <cerrno>
 #include <map>
@@ -38,6 +40,8 @@ struct Registry {
   uint32_t lastKey = 0;
   std::map<uint32_t, std::shared_ptr<Errand>> errands;
   std::map<uintptr_t, std::shared_ptr<Trap>> traps;
+  /// The process and the stop for which an errand last chose the selected thread.
+  std::atomic<uint64_t> claimedStop = 0;
 
   /// Never destroyed: at exit, LLDB's own objects are already gone.
   static Registry &get() {
@@ -61,6 +65,55 @@ bool isInEditor() {
 bool isAtFunctionStart(lldb::SBThread &thread) {
   lldb::SBAddress pc = thread.GetFrameAtIndex(0).GetPCAddress();
   return pc.GetSymbol().GetStartAddress().GetFileAddress() == pc.GetFileAddress();
+}
+
+uint64_t stopOf(lldb::SBProcess process) {
+  return uint64_t{process.GetUniqueID()} << 32 | process.GetStopID();
+}
+
+/// The reason lists every breakpoint at the address, even one for another thread.
+bool isAtUsersBreakpoint(lldb::SBThread &thread) {
+  lldb::SBTarget target = thread.GetProcess().GetTarget();
+  for (uint32_t index = 0; index + 1 < thread.GetStopReasonDataCount(); index += 2) {
+    auto id = static_cast<lldb::break_id_t>(thread.GetStopReasonDataAtIndex(index));
+    // LLDB's own have negative numbers.
+    lldb::SBBreakpoint breakpoint = id > 0 ? target.FindBreakpointByID(id) : lldb::SBBreakpoint();
+    if (!breakpoint.IsValid() || breakpoint.MatchesName(hiddenName) || breakpoint.GetAutoContinue())
+      continue;
+    lldb::SBBreakpointLocation location = breakpoint.FindLocationByID(
+        static_cast<lldb::break_id_t>(thread.GetStopReasonDataAtIndex(index + 1)));
+    if (llvm::is_contained({lldb::tid_t{LLDB_INVALID_THREAD_ID}, thread.GetThreadID()},
+                           location.GetThreadID()))
+      return true;
+  }
+  return false;
+}
+
+bool hasReasonOfItsOwn(lldb::SBThread thread) {
+  switch (thread.GetStopReason()) {
+  case lldb::eStopReasonBreakpoint: return isAtUsersBreakpoint(thread);
+  case lldb::eStopReasonSignal:
+    return thread.GetProcess().GetUnixSignals().GetShouldStop(
+        static_cast<int32_t>(thread.GetStopReasonDataAtIndex(0)));
+  case lldb::eStopReasonWatchpoint:
+  case lldb::eStopReasonException:
+  case lldb::eStopReasonPlanComplete: return true;
+  default: return false;
+  }
+}
+
+/// After the callbacks, LLDB keeps the selected thread if that has any reason to stop, and else
+/// takes the first that has one. To LLDB, a trap that declined to stop is such a reason.
+void selectThreadThatStops(lldb::SBProcess &process) {
+  for (uint32_t index = 0, count = process.GetNumThreads(); index < count; ++index) {
+    lldb::SBThread thread = process.GetThreadAtIndex(index);
+    if (!hasReasonOfItsOwn(thread))
+      continue;
+    if (Registry::get().claimedStop != stopOf(process) &&
+        !hasReasonOfItsOwn(process.GetSelectedThread()))
+      process.SetSelectedThread(thread);
+    return;
+  }
 }
 
 } // namespace
@@ -141,6 +194,8 @@ bool Errand::onHit(void *baton, lldb::SBProcess &process, lldb::SBThread &thread
     errand.abandon(printable(error.what()));
   }
   errand.isHandling = false;
+  if (!stops)
+    selectThreadThatStops(process);
   // When LLDB 21 resumes after a callback, its event thread may read frames from the running
   // process and show them at the next stop. It does not after a resume of ours, which is safe
   // wherever no step of the user's can end.
@@ -149,6 +204,11 @@ bool Errand::onHit(void *baton, lldb::SBProcess &process, lldb::SBThread &thread
       errand.isOnlyThreadAtTrap())
     process.Continue();
   return stops;
+}
+
+void Errand::stopsFor(lldb::SBThread &thread) {
+  thread.GetProcess().SetSelectedThread(thread);
+  Registry::get().claimedStop = stopOf(thread.GetProcess());
 }
 
 bool Errand::isOnlyThreadAtTrap() {

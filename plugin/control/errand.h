@@ -83,6 +83,10 @@ protected:
   bool isInItsProcess() { return target.GetProcess().GetUniqueID() == processId; }
   bool hasEnded() const { return isEnded; }
 
+  /// For a handler whose thread is to stop. Another may be at a trap too, and LLDB does not know
+  /// which of them matters.
+  static void stopsFor(lldb::SBThread &thread);
+
   /// LLDB decides for one thread after another whether a breakpoint stops it, and stops one whose
   /// trap has gone meanwhile. So a handler may remove traps only if this is true.
   bool isOnlyThreadAtTrap();

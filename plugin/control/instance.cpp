@@ -24,7 +24,7 @@ constexpr lldb::tid_t nobody = INT32_MAX;
 class Instance final : public Errand {
 public:
   Instance(Session &session, const Body &body, bool mayTrapFree)
-      : Errand(session.target), debuggee(session.sharedDebuggee()), memory(debuggee->process),
+      : Errand(session.target), debuggee(session.sharedDebuggee()), memory(debuggee->uncached),
         body(body), context(*body.closure.context), mayTrapFree(mayTrapFree) {}
 
   void begin() {
@@ -222,10 +222,8 @@ private:
     stops = stops && isOnChosenThread(thread);
     if (std::exchange(chosen, stops ? thread.GetThreadID() : nobody) != chosen)
       location.SetThreadID(chosen);
-    if (stops) {
-      // Another thread may be at a trap too, and LLDB does not know which of them matters.
-      thread.GetProcess().SetSelectedThread(thread);
-    }
+    if (stops)
+      stopsFor(thread);
     // Out of the way, so that the stop names only the user's breakpoint.
     if (stops && admitted.empty() && !isDoorFixed() && isOnlyThreadAtTrap())
       door.SetEnabled(false);
@@ -258,7 +256,7 @@ private:
   }
 
   std::shared_ptr<Debuggee> debuggee;
-  /// Its own, since a trap is handled outside any session.
+  /// A copy, since a trap is handled outside any session.
   ProcessMemory memory;
   Body body;
   Object context;

@@ -58,12 +58,11 @@ Guard guardAllocation(Errand &errand, Debuggee &debuggee, const GuardedMemory &m
   if (!memory.mayTrapFree || entries.empty())
     return Guard::None;
   bool isGlibc = llvm::is_contained(entriesOf(program, "__libc_free"), entries[0]);
-  errand.trap(entries[0],
-              [=, process = ProcessMemory(debuggee.process)](lldb::SBThread &thread) mutable {
-                if (isInAllocation(thread, process, isGlibc, memory))
-                  onEnd("was freed");
-                return false;
-              });
+  errand.trap(entries[0], [=, process = debuggee.uncached](lldb::SBThread &thread) mutable {
+    if (isInAllocation(thread, process, isGlibc, memory))
+      onEnd("was freed");
+    return false;
+  });
   return Guard::Allocator;
 }
 

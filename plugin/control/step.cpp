@@ -8,6 +8,8 @@
 #include "control/line_calls.h"
 
 #include <lldb/API/SBDebugger.h>
+#include <lldb/API/SBLineEntry.h>
+#include <lldb/API/SBSymbol.h>
 
 #include <atomic>
 #include <map>
@@ -18,6 +20,14 @@ namespace closure::control {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// How a step goes on from a stop that is not its end.
+enum class Move : uint8_t { Next, Out, Continue };
+
+const char *commandFor(Move move) {
+  constexpr std::array commands{"thread step-over", "thread step-out", "process continue"};
+  return commands[static_cast<size_t>(move)];
+}
 
 class Step final : public Errand {
 public:
@@ -31,6 +41,8 @@ public:
     lineStack = frame.GetSP();
     start = thread.GetFrameAtIndex(0).GetPC();
     lineFrame = frame.GetCFA();
+    lineFunction = frame.GetSymbol();
+    lineNumber = frame.GetLineEntry().GetLine();
     CallSites sites = callsInLine(session.debuggee(), frame);
     for (CallSites::Call call : sites.calls)
       unreached[call.address] = call.isJump;
@@ -43,10 +55,9 @@ public:
     try {
       if (isAsync)
         addStopHook();
-      report = runCommand(target, leavesByJump ? "process continue" : "thread step-over", frame);
-      while (!isAsync && isCallAhead())
-        report = runCommand(target, isRunningToJump ? "process continue" : "thread step-over",
-                            thread.GetFrameAtIndex(0));
+      report = runCommand(target, commandFor(leavesByJump ? Move::Continue : Move::Next), frame);
+      for (std::optional<Move> move; !isAsync && (move = nextMove());)
+        report = runCommand(target, commandFor(*move), thread.GetFrameAtIndex(0));
     } catch (const Error &) {
       end();
       throw;
@@ -84,11 +95,42 @@ private:
     hasChosen = true;
   }
 
+  std::optional<Move> nextMove() {
+    if (hasArrived || thread.GetStopReason() != lldb::eStopReasonPlanComplete)
+      return std::nullopt;
+    bool wasInCallee = std::exchange(hasStrayed, isInCallee());
+    if (hasStrayed)
+      return Move::Out;
+    uint32_t line = thread.GetFrameAtIndex(0).GetLineEntry().GetLine();
+    if (wasInCallee && (line == lineNumber || line == 0))
+      return Move::Next;
+    if (!isCallAhead())
+      return std::nullopt;
+    return isRunningToJump ? Move::Continue : Move::Next;
+  }
+
+  /// Swift's LLDB takes any frame on the stack for older than an async function's. So if `next`
+  /// gets into a callee, as by stepping off a breakpoint on the call, it believes that it has
+  /// returned.
+  bool isInCallee() {
+    constexpr uint32_t mostThunks = 8;
+    Address innermost = registerOf(thread, abi::stackPointer);
+    for (uint32_t index = 1; innermost < lineStack && index <= mostThunks; ++index) {
+      lldb::SBFrame caller = thread.GetFrameAtIndex(index);
+      Address stack = caller.GetSP();
+      if (stack <= innermost || stack > lineStack || caller.GetSymbol() != lineFunction)
+        continue;
+      // A function that is only awaiting has a frame too, but no return address.
+      if (Session(target).debuggee().memory.tryRead<Address>(stack - wordSize) == caller.GetPC())
+        return true;
+    }
+    return false;
+  }
+
   /// A line's code may be split, by an optimiser or by arguments on lines of their own. If `next`
   /// has ended where one of its calls is sure to follow, the line is not over.
   bool isCallAhead() {
-    if (hasChosen || thread.GetStopReason() != lldb::eStopReasonPlanComplete ||
-        thread.GetFrameAtIndex(0).GetCFA() != lineFrame)
+    if (hasChosen || thread.GetFrameAtIndex(0).GetCFA() != lineFrame)
       return false;
     Address pc = registerOf(thread, abi::programCounter);
     auto call = unreached.upper_bound(pc);
@@ -104,11 +146,12 @@ private:
   }
 
   Outcome onEvent() override {
-    if (isCallAhead()) {
-      if (isRunningToJump)
-        target.GetProcess().Continue();
-      else
-        thread.StepOver();
+    if (std::optional<Move> move = nextMove()) {
+      switch (*move) {
+      case Move::Next: thread.StepOver(); break;
+      case Move::Out: thread.StepOut(); break;
+      case Move::Continue: target.GetProcess().Continue();
+      }
       return {.hasResumed = true};
     }
     if (hook != 0)
@@ -180,7 +223,7 @@ private:
       bool stops = counts(hit);
       if (stops) {
         hasArrived = true;
-        hit.GetProcess().SetSelectedThread(hit);
+        stopsFor(hit);
       }
       return stops;
     });
@@ -239,6 +282,9 @@ private:
   Address start = 0;
   Address lineStack = 0;
   Address lineFrame = 0;
+  lldb::SBSymbol lineFunction;
+  uint32_t lineNumber = 0;
+  bool hasStrayed = false;
   /// The calls of the line that are still to come, and whether each is a jump.
   std::map<Address, bool> unreached;
   bool isRunningToJump = false;

@@ -237,6 +237,29 @@ TEST_CASE("Swift methods are not closures, and async closures are", "[running]")
   }
 }
 
+TEST_CASE("a step from a breakpoint on a call in an async function stays out of the callee",
+          "[running]") {
+  Run run(swiftScenes(), "end");
+  auto stepFrom = [&](const std::string &marker) {
+    run.breakAt(marker);
+    run.resume();
+    REQUIRE(run.isAt(marker));
+    REQUIRE_THAT(run.lldb.output("disassemble --pc --count 1"), mentions("call"));
+    return run.lldb.output("closure step");
+  };
+  SECTION("to the next line") {
+    CHECK_THAT(stepFrom("relay without closure"), mentions("called no closure"));
+    CHECK(run.isAt("relay plain"));
+  }
+  SECTION("into closures") {
+    stepFrom("relay plain");
+    CHECK(run.isAt("in double"));
+    stepFrom("relay async");
+    CHECK(run.isAt("loader"));
+  }
+  CHECK_FALSE(run.hasHiddenBreakpoints());
+}
+
 TEST_CASE("a watchpoint speaks Swift, and knows its limits", "[running]") {
   Run run(swiftScenes(), "values");
 
@@ -315,6 +338,23 @@ TEST_CASE("threads that call closures at once are told apart", "[running]") {
     run.lldb.output("closure step");
     CHECK(run.isAt("in worker"));
     CHECK(thread() == before);
+  }
+}
+
+TEST_CASE("a thread at a hidden trap is not selected over the one that stops", "[running]") {
+  Run run(cxxProgram(Toolchain::Gcc, {"running/crowd.cpp"}, {"-pthread"}), "made");
+  const bool isWatched = GENERATE(false, true);
+  if (isWatched) {
+    run.make("closure watch counter.total");
+  } else {
+    run.make("closure break --instance idle");
+    run.breakAt("round");
+  }
+  for (int round = 0; round < 10; ++round) {
+    run.resume();
+    CHECK_THAT(run.lldb.output("thread backtrace"), mentions("youngest"));
+    // LLDB would keep the thread that was right last time.
+    run.lldb.output("thread select 1");
   }
 }
 

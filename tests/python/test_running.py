@@ -22,14 +22,18 @@ def story(tmp_path_factory):
     return program
 
 
-@pytest.fixture(scope="module")
-def swift_story(tmp_path_factory):
-    program = Program(FIXTURES / "counters.swift", tmp_path_factory.mktemp("story") / "program")
+def swift_program(name, folder):
+    program = Program(FIXTURES / name, folder / "program")
     support = ROOT / "fixtures/swift/support.swift"
     output_of(
         "swiftc", "-g", "-parse-as-library", program.source, support, "-o", program.executable
     )
     return program
+
+
+@pytest.fixture(scope="module")
+def swift_story(tmp_path_factory):
+    return swift_program("counters.swift", tmp_path_factory.mktemp("story"))
 
 
 def body_of(program):
@@ -77,6 +81,16 @@ def test_at_the_prompt(story, load):
 
 def test_at_the_prompt_of_swifts_lldb(swift_story, swift_lldb):
     check_the_prompt(swift_lldb, swift_story, LOAD)
+
+
+def test_a_step_at_the_prompt_stays_out_of_an_async_functions_callees(swift_lldb, tmp_path):
+    program = swift_program("scenes.swift", tmp_path)
+    with terminal(swift_lldb, program, LOAD, program.break_at("relay without closure")) as person:
+        person.enter("run", "stop reason")
+        shown = person.enter("closure step", f"at {program.place('relay plain')}")
+        assert "called no closure" in shown
+        person.enter(program.break_at("relay plain"), "Breakpoint")
+        person.enter("closure step", f"at {program.place('in double')}")
 
 
 def test_in_batch_mode(story):
