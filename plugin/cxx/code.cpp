@@ -82,16 +82,33 @@ Die inlinedCopy(Die function, llvm::ArrayRef<Die> methods) {
   return {};
 }
 
-Die outOfLineCopy(Runtime &runtime, llvm::DWARFUnit &unit, Die method) {
-  auto [entry, isNew] = runtime.methods.try_emplace(&unit);
-  if (isNew)
-    for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
-      if (Die die(&unit, &raw);
-          raw.getTag() == DW_TAG_subprogram && !hasAttribute(die, DW_AT_declaration))
-        entry->second[parentOf(die).getDebugInfoEntry()].push_back(die);
+/// An offset within the entry of the class that `function` belongs to, if it belongs to one.
+uint64_t offsetInClass(Die function, bool isInTypeUnit) {
+  // The offset of its declaration will do, and finding the entry there takes several times as long.
+  if (!isInTypeUnit)
+    if (std::optional<uint64_t> offset = toRelativeReference(function.find(DW_AT_specification)))
+      return function.getDwarfUnit()->getOffset() + *offset;
+  Die owner = parentOf(function);
+  return owner ? owner.getOffset() : 0;
+}
+
+Die outOfLineCopy(Runtime &runtime, Image &image, llvm::DWARFUnit &unit, Die method) {
+  Die owner = parentOf(method);
+  if (!owner)
+    return {};
+  llvm::ArrayRef<Die> definitions = image.module().debugInfo().definitionsIn(unit);
+  bool isInTypeUnit = owner.getDwarfUnit()->isTypeUnit();
+  const std::vector<uint64_t> &offsets = cached(runtime.methods, {&unit, isInTypeUnit}, [&] {
+    auto each =
+        llvm::map_range(definitions, [&](Die die) { return offsetInClass(die, isInTypeUnit); });
+    return std::vector(each.begin(), each.end());
+  });
+  uint64_t begin = owner.getOffset();
+  uint64_t end = owner.getSibling() ? owner.getSibling().getOffset() : UINT64_MAX;
   Die found;
-  for (Die die : entry->second.lookup(parentOf(method).getDebugInfoEntry()))
-    if (isCallOperator(die) && isSameMethod(die, method) && (!found || entryOf(die)))
+  for (auto [die, offset] : llvm::zip(definitions, offsets))
+    if (offset - begin < end - begin && isCallOperator(die) && isSameMethod(die, method) &&
+        (!found || entryOf(die)))
       found = die;
   return found;
 }
@@ -129,10 +146,10 @@ Body findBody(const CxxType &callable, const Call &call) {
     return body;
   }
   if (!copy && invoker)
-    copy = outOfLineCopy(runtime, *invoker.getDwarfUnit(), methods[0]);
+    copy = outOfLineCopy(runtime, *image, *invoker.getDwarfUnit(), methods[0]);
   if (!copy) {
     image = &callable.definition()->image;
-    copy = outOfLineCopy(runtime, *methods[0].getDwarfUnit(), methods[0]);
+    copy = outOfLineCopy(runtime, *image, *methods[0].getDwarfUnit(), methods[0]);
   }
   Die method = copy ? copy : methods[0];
   if (callable.kind != Kind::Lambda)
@@ -247,7 +264,7 @@ Die enclosingFunction(const CxxType &lambda) {
   // its operator() still begins with the function's.
   llvm::DWARFUnit &unit = *lambda.die.getDwarfUnit();
   for (Die method : childrenOf(lambda.die, DW_TAG_subprogram)) {
-    llvm::StringRef name = linkageNameOf(outOfLineCopy(lambda.runtime, unit, method));
+    llvm::StringRef name = linkageNameOf(outOfLineCopy(lambda.runtime, lambda.image, unit, method));
     if (!name.consume_front("_ZZ"))
       continue;
     for (size_t end = name.rfind('E'); end != llvm::StringRef::npos; end = name.rfind('E', end))

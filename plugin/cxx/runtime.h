@@ -55,10 +55,9 @@ public:
   std::map<std::pair<const llvm::DWARFDebugInfoEntry *, Address>, Body> bodies;
   std::map<std::tuple<const Wrapper *, Address, Address>, std::optional<Target>> targets;
   std::map<Address, TypeRef> vtables;
-  /// The definitions of functions in each unit that has been asked, by class.
-  std::map<llvm::DWARFUnit *,
-           llvm::DenseMap<const llvm::DWARFDebugInfoEntry *, llvm::SmallVector<Die, 1>>>
-      methods;
+  /// For each function that a unit defines, an offset within its class. Classes in type units have
+  /// a list of their own.
+  std::map<std::pair<llvm::DWARFUnit *, bool>, std::vector<uint64_t>> methods;
   HeapKnowledge heap;
 
 private:

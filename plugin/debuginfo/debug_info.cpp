@@ -1,6 +1,7 @@
 #include "debuginfo/debug_info.h"
 
 #include "debuginfo/die.h"
+#include "debuginfo/entries.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
@@ -70,19 +71,27 @@ const DebugInfo::UnitIndex &DebugInfo::indexOf(llvm::DWARFUnit &unit) {
   UnitIndex &index = entry->second;
   if (!isNew)
     return index;
-  for (const llvm::DWARFDebugInfoEntry &raw : unit.dies()) {
+  llvm::ArrayRef<llvm::DWARFDebugInfoEntry> entries = entriesOf(unit);
+  constexpr size_t entriesPerFunction = 12;
+  index.definitions.reserve(entries.size() / entriesPerFunction);
+  index.code.reserve(entries.size() / entriesPerFunction);
+  for (const llvm::DWARFDebugInfoEntry &raw : entries) {
     Die die(&unit, &raw);
     if (raw.getTag() == DW_TAG_subprogram && !hasAttribute(die, DW_AT_declaration)) {
-      for (const llvm::DWARFAddressRange &range : rangesOf(die))
-        index.code.push_back({range.LowPC, range.HighPC, die});
+      // Reading where each one ends would take longer than all the rest.
+      if (!hasAttribute(die, DW_AT_high_pc))
+        for (const llvm::DWARFAddressRange &range : rangesOf(die))
+          index.code.push_back({range.LowPC, index.definitions.size()});
+      else if (uint64_t begin = toAddress(die.find(DW_AT_low_pc), 0); begin > 1)
+        index.code.push_back({begin, index.definitions.size()});
+      index.definitions.push_back(die);
     } else if (raw.getTag() == DW_TAG_variable && !isInFunction(die) &&
                (hasAttribute(die, DW_AT_location) || hasAttribute(die, DW_AT_const_value))) {
       index.globals[nameOf(die)].push_back(die);
     }
   }
-  std::ranges::sort(index.code, {}, [](const CodeRange &range) {
-    return std::pair(range.begin, range.die.getOffset());
-  });
+  // They are nearly in order already, which suits the C library's merge sort.
+  llvm::array_pod_sort(index.code.begin(), index.code.end());
   return index;
 }
 
@@ -90,10 +99,11 @@ Die DebugInfo::functionAt(FileAddress address) {
   llvm::DWARFUnit *unit = unitAt(address);
   if (!unit)
     return {};
-  const std::vector<CodeRange> &code = indexOf(*unit).code;
-  auto wanted = static_cast<uint64_t>(address);
-  auto after = std::ranges::upper_bound(code, wanted, {}, &CodeRange::begin);
-  return after != code.begin() && wanted < after[-1].end ? after[-1].die : Die();
+  const UnitIndex &index = indexOf(*unit);
+  auto after =
+      std::ranges::upper_bound(index.code, static_cast<uint64_t>(address), {}, &Piece::begin);
+  Die before = after == index.code.begin() ? Die() : index.definitions[after[-1].definition];
+  return covers(rangesOf(before), address) ? before : Die();
 }
 
 llvm::ArrayRef<Die> DebugInfo::functionsNamed(llvm::DWARFUnit &unit, llvm::StringRef linkageName) {
@@ -132,7 +142,7 @@ void DebugInfo::findClass(llvm::StringRef identifier, llvm::function_ref<bool(Di
   auto search = [&](llvm::DWARFUnit &unit) {
     auto [entry, isNew] = classes.try_emplace(&unit);
     if (isNew)
-      for (const llvm::DWARFDebugInfoEntry &raw : unit.dies())
+      for (const llvm::DWARFDebugInfoEntry &raw : entriesOf(unit))
         if (Die die(&unit, &raw); isClassDefinition(die))
           entry->second[nameOf(die).split('<').first].push_back(die);
     return llvm::any_of(entry->second.lookup(identifier), visit);

@@ -23,6 +23,9 @@ public:
   /// The machine function that covers `address`: never an inlined one.
   Die functionAt(FileAddress address);
 
+  /// The functions that `unit` defines, in order, including those that exist only inlined.
+  llvm::ArrayRef<Die> definitionsIn(llvm::DWARFUnit &unit) { return indexOf(unit).definitions; }
+
   /// The functions of `unit` with this linkage name, including those that exist only inlined.
   llvm::ArrayRef<Die> functionsNamed(llvm::DWARFUnit &unit, llvm::StringRef linkageName);
 
@@ -38,10 +41,12 @@ public:
   void findClass(llvm::StringRef identifier, llvm::function_ref<bool(Die)> visit);
 
 private:
-  struct CodeRange {
+  /// Where a piece of a function's code begins.
+  struct Piece {
     uint64_t begin;
-    uint64_t end;
-    Die die;
+    size_t definition;
+
+    auto operator<=>(const Piece &) const = default;
   };
 
   struct Unit {
@@ -52,7 +57,8 @@ private:
   };
 
   struct UnitIndex {
-    std::vector<CodeRange> code;
+    std::vector<Die> definitions;
+    std::vector<Piece> code;
     llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>> functions;
     llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>> globals;
   };

@@ -27,9 +27,12 @@ Module::File Module::open(const std::string &path) {
 Module::Module(const std::string &path, const std::string &debugPath)
     : filePath(path), debugPath(debugPath), file(open(path)),
       segments(orEmpty(file.getBinary()->getELFFile().program_headers())) {
-  for (const llvm::object::SectionRef &section : file.getBinary()->sections())
-    sections.try_emplace(orEmpty(section.getName()),
-                         Section{FileAddress{section.getAddress()}, section.getSize()});
+  for (const llvm::object::SectionRef &section : file.getBinary()->sections()) {
+    Section place{FileAddress{section.getAddress()}, section.getSize()};
+    sections.try_emplace(orEmpty(section.getName()), place);
+    if (section.isText())
+      code.push_back(place);
+  }
 }
 
 Module::~Module() = default;
@@ -72,14 +75,13 @@ llvm::ArrayRef<uint8_t> Module::constantsAt(FileAddress address) const {
 
 bool Module::isCode(FileAddress address) const {
   // Some linkers put constants in the executable segment, so the segment's flags do not tell.
-  auto within = [&](const llvm::object::SectionRef &section) {
-    return section.isText() &&
-           static_cast<uint64_t>(address) - section.getAddress() < section.getSize();
+  auto within = [&](const Section &section) {
+    return static_cast<uint64_t>(address) - static_cast<uint64_t>(section.address) < section.size;
   };
   const Segment *segment = segmentAt(address);
   if (!segment || !(segment->p_flags & llvm::ELF::PF_X))
     return false;
-  return llvm::any_of(file.getBinary()->sections(), within);
+  return llvm::any_of(code, within);
 }
 
 const ELF64LEObjectFile &Module::debugObject() {

@@ -59,6 +59,7 @@ private:
   File debugFile;
   llvm::ArrayRef<Segment> segments;
   llvm::StringMap<Section> sections;
+  std::vector<Section> code;
   std::unique_ptr<SymbolTable> symbolTable;
   std::unique_ptr<DebugInfo> dwarf;
 };

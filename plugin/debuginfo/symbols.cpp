@@ -1,11 +1,22 @@
 #include "debuginfo/symbols.h"
 
+#include <sched.h>
+
 namespace closure {
 namespace {
 
 bool isDefinition(const llvm::object::ELF64LE::Sym &entry) {
   return !entry.isUndefined() &&
          (entry.getType() == llvm::ELF::STT_FUNC || entry.getType() == llvm::ELF::STT_OBJECT);
+}
+
+/// Linux often starts a thread on its parent's core, and leaves it there for milliseconds.
+void leaveCore(int core) {
+  cpu_set_t cores;
+  if (core < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0)
+    return;
+  CPU_CLR(core, &cores);
+  sched_setaffinity(0, sizeof cores, &cores);
 }
 
 } // namespace
@@ -15,8 +26,13 @@ SymbolTable::SymbolTable(const llvm::object::ELF64LEObjectFile &file,
   if (!load(debugFile, llvm::ELF::SHT_SYMTAB) && !load(file, llvm::ELF::SHT_SYMTAB))
     load(file, llvm::ELF::SHT_DYNSYM);
   constexpr size_t worthAThread = 100'000;
-  zones = std::async(entries.size() < worthAThread ? std::launch::deferred : std::launch::async,
-                     &SymbolTable::findZones, this);
+  if (entries.size() < worthAThread)
+    zones = std::async(std::launch::deferred, &SymbolTable::findZones, this);
+  else
+    zones = std::async(std::launch::async, [this, core = sched_getcpu()] {
+      leaveCore(core);
+      return findZones();
+    });
 }
 
 std::vector<SymbolTable::Zone> SymbolTable::findZones() const {
