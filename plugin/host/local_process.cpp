@@ -6,6 +6,7 @@
 #include <lldb/API/SBPlatform.h>
 #include <lldb/API/SBTarget.h>
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/LineIterator.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <sys/uio.h>
@@ -55,6 +56,21 @@ std::optional<LocalProcess> LocalProcess::of(lldb::SBProcess &process) {
                 process.ReadMemory(address, throughLldb.data(), throughLldb.size(), error) > 0 &&
                 direct == throughLldb;
   return isSame ? std::optional(local) : std::nullopt;
+}
+
+std::vector<AddressRange> LocalProcess::mappings() const {
+  auto file = llvm::MemoryBuffer::getFileAsStream(format("/proc/{0}/maps", id));
+  std::vector<AddressRange> ranges;
+  if (!file)
+    return ranges;
+  for (llvm::line_iterator lines(**file); !lines.is_at_end(); ++lines) {
+    llvm::StringRef line = *lines;
+    AddressRange range;
+    if (!line.consumeInteger(16, range.begin) && line.consume_front("-") &&
+        !line.consumeInteger(16, range.end))
+      ranges.push_back(range);
+  }
+  return ranges;
 }
 
 bool LocalProcess::hasEnded() const {

@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace closure {
 
@@ -19,6 +20,9 @@ public:
 
   /// Any thread may call this. Returns how much of the buffer was filled.
   size_t read(Address address, std::span<uint8_t> buffer) const;
+
+  /// Empty if the kernel does not tell, as when the first thread has ended.
+  std::vector<AddressRange> mappings() const;
 
   bool hasEnded() const;
 

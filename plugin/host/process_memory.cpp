@@ -42,6 +42,12 @@ std::string ProcessMemory::whyUnreadable(Address address) {
 }
 
 const AddressRange &ProcessMemory::regionOf(Stack &stack) {
+  // The debug server is many times slower, since it has the kernel count every mapping's pages.
+  if (!stack.region && local)
+    for (const AddressRange &mapping : local->mappings())
+      for (auto each = std::ranges::lower_bound(*stacks, mapping.begin, {}, &Stack::pointer);
+           each != stacks->end() && mapping.contains(each->pointer); ++each)
+        each->region = mapping;
   if (!stack.region) {
     lldb::SBMemoryRegionInfo info;
     bool isKnown = process.GetMemoryRegionInfo(stack.pointer, info).Success();
@@ -58,7 +64,7 @@ std::optional<Address> ProcessMemory::stackPointerFor(Address address) {
       stacks->push_back({process.GetThreadAtIndex(index).GetFrameAtIndex(0).GetSP()});
     std::ranges::sort(*stacks, {}, &Stack::pointer);
   }
-  // Asking for a mapping is a round trip, so only the stacks on either side are asked, if near.
+  // Asking for a mapping takes long, so only the stacks on either side are asked, if near.
   constexpr uint64_t largestStack = uint64_t{1} << 30;
   auto holds = [&](Stack &stack) {
     return llvm::AbsoluteDifference(stack.pointer, address) < largestStack &&
