@@ -43,14 +43,21 @@ Die findByName(Image &image, const Symbol &symbol) {
   return found;
 }
 
+struct Method {
+  Die die;
+  /// That of the class which declares it. A base may be in another file than its heir.
+  Image *image;
+};
+
 /// The overloads of operator(), from the class itself or else from its bases.
-std::vector<Die> callOperatorsOf(const CxxType &type) {
+std::vector<Method> callOperatorsOf(const CxxType &type) {
   Nested nested(type.runtime.depth);
-  std::vector<Die> found;
+  std::vector<Method> found;
   if (!type.definition())
     return found;
-  found = childrenOf(type.definition()->die, DW_TAG_subprogram);
-  std::erase_if(found, std::not_fn(isCallOperator));
+  for (Die die : childrenOf(type.definition()->die, DW_TAG_subprogram))
+    if (isCallOperator(die))
+      found.push_back({die, &type.definition()->image});
   if (found.empty())
     for (const Field &field : type.fields())
       if (field.isBase)
@@ -68,13 +75,13 @@ bool isSameMethod(Die first, Die second) {
 }
 
 /// The first copy of one of `methods` that is inlined in `function`.
-Die inlinedCopy(Die function, llvm::ArrayRef<Die> methods) {
+Die inlinedCopy(Die function, llvm::ArrayRef<Method> methods) {
   std::vector<Die> pending{function};
   for (size_t next = 0; function && next < pending.size(); ++next)
     for (Die child : Die(pending[next]).children()) {
       bool isInlined = child.getTag() == DW_TAG_inlined_subroutine;
       if (isInlined && entryOf(child) &&
-          llvm::any_of(methods, [&](Die method) { return isSameMethod(child, method); }))
+          llvm::any_of(methods, [&](Method method) { return isSameMethod(child, method.die); }))
         return child;
       if (isInlined || child.getTag() == DW_TAG_lexical_block)
         pending.push_back(child);
@@ -128,9 +135,11 @@ Body findBody(const CxxType &callable, const Call &call) {
   Runtime &runtime = callable.runtime;
   Image *image = runtime.program.imageAt(call.invoker);
   Die invoker = image && image->isUsable() ? image->functionAt(call.invoker) : Die();
-  std::vector<Die> methods = callOperatorsOf(callable);
+  std::vector<Method> methods = callOperatorsOf(callable);
   if (auto fits =
-          [&](Die method) { return call.signature && takesSameArguments(method, *call.signature); };
+          [&](Method method) {
+            return call.signature && takesSameArguments(method.die, *call.signature);
+          };
       methods.size() > 1 && llvm::any_of(methods, fits))
     std::erase_if(methods, std::not_fn(fits));
 
@@ -142,16 +151,17 @@ Body findBody(const CxxType &callable, const Call &call) {
   Die copy = inlinedCopy(invoker, methods);
   if (!copy && methods.size() != 1) {
     if (callable.kind != Kind::Lambda)
-      llvm::transform(methods, std::back_inserter(body.candidates), functionOf);
+      for (Method method : methods)
+        body.candidates.push_back(functionOf(method.die));
     return body;
   }
   if (!copy && invoker)
-    copy = outOfLineCopy(runtime, *image, *invoker.getDwarfUnit(), methods[0]);
+    copy = outOfLineCopy(runtime, *image, *invoker.getDwarfUnit(), methods[0].die);
   if (!copy) {
-    image = &callable.definition()->image;
-    copy = outOfLineCopy(runtime, *image, *methods[0].getDwarfUnit(), methods[0]);
+    image = methods[0].image;
+    copy = outOfLineCopy(runtime, *image, *methods[0].die.getDwarfUnit(), methods[0].die);
   }
-  Die method = copy ? copy : methods[0];
+  Die method = copy ? copy : methods[0].die;
   if (callable.kind != Kind::Lambda)
     body.function = functionOf(method);
   else if (body.function.name.ends_with("lambda") && !linkageNameOf(method).empty())

@@ -144,6 +144,16 @@ TEST_CASE("without -g the function around a lambda is still named", "[cxx][build
   CHECK_THAT(stop.output("closure show " + what), mentions("-g"));
 }
 
+TEST_CASE("an operator() inherited from a library's class", "[cxx][builds]") {
+  EACH_COMPILER(toolchain);
+  Program program =
+      cxxProgram(toolchain, {"cxx/inherited_library.cpp"}, {"-shared", "-fPIC"}, "library.so")
+          .with(cxxProgram(toolchain, {"cxx/inherited.cpp"}, {"./library.so"}));
+  program.executable = "program";
+  auto stop = debug(program).runTo("made");
+  CHECK(stop.show("fn").closure->function->address == stop.printedAddress("body"));
+}
+
 TEST_CASE("a lambda from a library loaded after the first command", "[cxx][builds]") {
   EACH_COMPILER(toolchain);
   bool hasDebugInfo = GENERATE(true, false);
