@@ -8,7 +8,7 @@ namespace closure::blocks {
 namespace {
 
 auto countAt(uint64_t flagsOffset, bool isApples) {
-  return [=](Address object, Words &words) -> std::optional<uint64_t> {
+  return [=](Address object, ScannedMemory &words) -> std::optional<uint64_t> {
     Flags flags{static_cast<uint32_t>(words.word(object + flagsOffset))};
     return flags.isOnHeap() ? std::optional(countsOf(flags, isApples).strong) : std::nullopt;
   };
@@ -33,7 +33,7 @@ void HeapObjects::describeBlock(const Block &block, ObjectKind &kind) {
   kind = {.type = "block",
           .size = *block.object.size,
           .strongCount = countAt(offsetof(BlockHeader, flags), isApples),
-          .varies = true};
+          .tellingWords = 1};
   if (std::optional<uint64_t> inner = dispatchedBlockOffset(runtime, block))
     return kind.references.add(References::Kind::Strong, *inner);
   if (wrapsSwiftClosure(runtime, block))
@@ -81,11 +81,11 @@ const ObjectKind *HeapObjects::readKind(Address address) {
                  *instance->object.size});
 }
 
-const ObjectKind *HeapObjects::kindOf(Address address, Tracer &tracer) {
+const ObjectKind *HeapObjects::kindOf(Address address, ScannedMemory &scanned) {
   // What is no block must be told apart from a damaged one, since only a "no" is remembered.
-  static const ObjectKind damaged{.strongCount = [](Address, Words &) { return std::nullopt; },
-                                  .varies = true};
-  Address first = tracer.word(address);
+  static const ObjectKind damaged{
+      .strongCount = [](Address, ScannedMemory &) { return std::nullopt; }, .tellingWords = 1};
+  Address first = scanned.word(address);
   if (!runtime.program.imageAt(first))
     return nullptr;
   auto [entry, isNew] = blockClasses.try_emplace(first);
@@ -93,7 +93,7 @@ const ObjectKind *HeapObjects::kindOf(Address address, Tracer &tracer) {
     entry->second = !blockClassAt(runtime.program, first).empty();
   bool isBlock = entry->second;
   const ObjectKind *kind =
-      cached(known, {first, isBlock ? tracer.word(address + offsetof(BlockHeader, invoke)) : 0},
+      cached(known, {first, isBlock ? scanned.word(address + offsetof(BlockHeader, invoke)) : 0},
              [&] { return readKind(address); });
   return kind || !isBlock ? kind : &damaged;
 }

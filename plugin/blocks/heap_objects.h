@@ -12,7 +12,7 @@ class HeapObjects {
 public:
   explicit HeapObjects(cxx::Runtime &runtime) : runtime(runtime) {}
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer);
+  const ObjectKind *kindOf(Address address, ScannedMemory &scanned);
 
 private:
   const ObjectKind *readKind(Address address);

@@ -99,8 +99,8 @@ public:
     return std::nullopt;
   }
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
-    return heapObjects.kindOf(address, tracer);
+  const ObjectKind *kindOf(Address address, ScannedMemory &scanned) override {
+    return heapObjects.kindOf(address, scanned);
   }
 
 private:

@@ -29,11 +29,13 @@ public:
 
   /// Whether the first word of an object may point outside the loaded files.
   virtual bool makesTypesAtRunTime() { return false; }
+  /// A first test of such a word, which runs on any thread.
+  virtual bool mayBeTypeMadeAtRunTime(Address /*word*/, ScannedMemory &) const { return false; }
 
-  // The heap commands ask these two of every allocation and of many words, so a "no" must be quick.
+  // The heap commands ask these two often, on the command's thread, so a "no" must be quick.
 
   /// What the allocation at `address` is, if it describes itself by its first word.
-  virtual const ObjectKind *kindOf(Address /*address*/, Tracer & /*tracer*/) { return nullptr; }
+  virtual const ObjectKind *kindOf(Address /*address*/, ScannedMemory &) { return nullptr; }
 
   /// The word at `slot` has no known type, and points into a loaded file. If it is part of a
   /// closure value, traces that closure and returns true.

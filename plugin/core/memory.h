@@ -61,9 +61,10 @@ public:
 class PageCache final : public Memory {
 public:
   static constexpr size_t pageSize = 4096;
-  static constexpr size_t maxPages = 4096;
 
-  explicit PageCache(Memory &source) : source(source) {}
+  /// It starts again from empty once it has `maxPages`.
+  explicit PageCache(Memory &source, size_t maxPages = 4096)
+      : source(source), maxPages(std::max(maxPages, longestRun)) {}
 
   size_t readSome(Address address, std::span<uint8_t> buffer) override;
   bool isOnStack(Address address) override { return source.isOnStack(address); }
@@ -78,6 +79,7 @@ private:
   void readRun(Address start);
 
   Memory &source;
+  size_t maxPages;
   /// Room for `maxPages`, of which only the part that is filled takes memory.
   std::unique_ptr<uint8_t[]> room = std::make_unique_for_overwrite<uint8_t[]>(maxPages * pageSize);
   size_t filled = 0;

@@ -1,5 +1,7 @@
 #include "core/references.h"
 
+#include "core/type.h"
+
 namespace closure {
 
 void References::include(const References &member, uint64_t offset, const std::string &name) {
@@ -10,6 +12,10 @@ void References::include(const References &member, uint64_t offset, const std::s
       entry.name = entry.name.empty() ? name : childPath(name, entry.name);
     entries.push_back(std::move(entry));
   }
+}
+
+const References &Tracer::referencesOf(const Type &type) {
+  return *recall([&] { return &type.references(); }, &type);
 }
 
 } // namespace closure

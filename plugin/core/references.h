@@ -2,17 +2,15 @@
 // follow it over millions of objects without building a Value for any of them.
 #pragma once
 
-#include "core/memory.h"
+#include "core/scanned_memory.h"
 #include "core/value.h"
 
-#include <bit>
 #include <functional>
 
 namespace closure {
 
 class Tracer;
 class Type;
-class Words;
 
 struct References {
   enum class Kind : uint8_t {
@@ -32,7 +30,7 @@ struct References {
     std::string name;
     /// For a borrowed pointer, what it points to, if that is known.
     const Type *pointee = nullptr;
-    /// Given the entry's address. It may throw an Error.
+    /// Given the entry's address. It runs on any thread, and may throw an Error.
     std::function<void(Address, Tracer &)> trace;
   };
 
@@ -69,7 +67,7 @@ struct ObjectKind {
   /// The number of strong references: zero once the object is dead, and nothing if this is not
   /// such an object after all. Not set where the runtime keeps no count. It runs on any thread, and
   /// must not throw.
-  std::function<std::optional<uint64_t>(Address, Words &)> strongCount;
+  std::function<std::optional<uint64_t>(Address, ScannedMemory &)> strongCount;
 
   /// Set if each object is a closure by itself, as a block is.
   const Site *site = nullptr;
@@ -77,55 +75,21 @@ struct ObjectKind {
   bool isContext = false;
   /// Its bytes count as a closure's: it is a context or a box, not an object of the program's.
   bool belongsToClosure = false;
-  /// Objects that start with the same word may be of different kinds.
-  bool varies = false;
+  /// Objects that start with the same word are of the same kind if this many words agree too, from
+  /// their third on.
+  uint32_t tellingWords = 0;
+  /// For `tellingWords`, where no number of them is enough.
+  static constexpr uint32_t askEach = UINT32_MAX;
   /// Set for an object that lives on by itself, as a suspended task does. Describes one.
   std::function<std::string(Address)> describeAsRoot;
 };
 
-/// Those of 64 neighbouring words that a scan has kept.
-struct KeptWords {
-  static constexpr uint64_t span = 64 * wordSize;
-
-  /// A multiple of `span`.
-  Address start = 0;
-  /// A bit for each word that is among `values`.
-  uint64_t mask = 0;
-  const uint64_t *values = nullptr;
-
-  /// Zero if it was not kept.
-  uint64_t at(Address slot) const {
-    uint64_t upTo = mask << (63 - (slot % span / wordSize));
-    return field<63, 1>(upTo) && slot % wordSize == 0 ? values[std::popcount(upTo) - 1] : 0;
-  }
-};
-
-/// The scanned memory, as one thread sees it.
-class Words {
-public:
-  virtual ~Words() = default;
-
-  /// The word at `slot` if it could be a pointer, or is one of the first three of an allocation.
-  /// Otherwise zero. This is far quicker than reading memory.
-  uint64_t word(Address slot) {
-    if (slot - near.start >= KeptWords::span)
-      near = wordsAround(slot);
-    return near.at(slot);
-  }
-  /// The same without a tag in its top byte or its low three bits.
-  Address pointer(Address slot) { return word(slot) & 0x00ff'ffff'ffff'fff8; }
-
-private:
-  virtual KeptWords wordsAround(Address address) = 0;
-
-  KeptWords near;
-};
-
 /// What a language tells, and may ask, while one object or variable is traced.
-class Tracer : public Words {
+class Tracer : public ScannedMemory {
 public:
-  /// The allocation in use that `address` lies in, or an empty range.
-  virtual AddressRange allocationAt(Address address) = 0;
+  /// `type.references()`, which any thread may ask for.
+  const References &referencesOf(const Type &type);
+
   /// The kind of the live counted object that starts at `address`, or null.
   virtual const ObjectKind *kindAt(Address address) = 0;
   /// Where the value being traced lies.

@@ -16,8 +16,27 @@ namespace closure::cxx {
 namespace {
 
 using Callable = HeapKnowledge::Callable;
-using Plan = HeapKnowledge::Plan;
 using Route = Wrapper::Route;
+
+/// Where the wrappers with one pair of thunks keep their callable.
+struct Plan {
+  TypeRef type = nullptr;
+  uint64_t size = 0;
+  bool isInline = false;
+  /// From the start of the wrapper, or of the object that the wrapper points to.
+  uint64_t offset = 0;
+  /// Not set for a bind expression, whose target is one of its values, and so varies.
+  const Callable *callable = nullptr;
+  /// The callable is another wrapper.
+  bool isWrapper = false;
+
+  Plan &hold(const CxxType &held) {
+    type = &held;
+    size = held.extent().size;
+    isWrapper = !wrappersOf(held).empty();
+    return *this;
+  }
+};
 
 std::string adviceFor(const std::string &capture, std::optional<Mode>) {
   if (capture.starts_with("#"))
@@ -60,9 +79,11 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
   std::optional<Held> held = readWrapper(runtime, row, Place::at(wrapper));
   if (!held)
     return std::nullopt;
-  Plan plan{.isInline = held->storage == Storage::Inline, .target = held->target};
-  if (!held->callable)
+  Plan plan{.isInline = held->storage == Storage::Inline};
+  if (!held->callable) {
+    plan.callable = &unreadCallable(runtime, *held->target);
     return plan;
+  }
   plan.hold(*held->target->callable);
   plan.offset =
       row.route == Route::Object ? *held->callable->address() - held->indirect : row.storage;
@@ -74,11 +95,13 @@ std::optional<Plan> planFor(Runtime &runtime, const Wrapper &row, Address wrappe
 void traceCallable(const Plan &plan, Address slot, Address context, Tracer &tracer) {
   const CxxType &type = *plan.type;
   if (plan.isWrapper)
-    return tracer.visit(type.references(), context);
+    return tracer.visit(tracer.referencesOf(type), context);
   uint64_t first = plan.callable ? 0 : tracer.word(context);
+  uint64_t variety = first != 0 && type.runtime.program.imageAt(first) ? first : 0;
   const Callable &callable =
-      plan.callable ? *plan.callable
-                    : callableAt(type, context, type.runtime.program.imageAt(first) ? first : 0);
+      *(plan.callable
+            ? plan.callable
+            : tracer.recall([&] { return &callableAt(type, context, variety); }, &type, variety));
   if (callable.hasContext)
     tracer.ownedClosure(callable.site, slot, context, callable.size, callable.captures);
 }
@@ -113,7 +136,7 @@ std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock 
   ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object",
                   .references = {.isPartial = !block.pointee}};
   kind.strongCount = [library = block.library](Address address,
-                                               Words &words) -> std::optional<uint64_t> {
+                                               ScannedMemory &words) -> std::optional<uint64_t> {
     uint64_t word = words.word(address + wordSize);
     uint64_t count = library == Library::Gnu ? field<0, 32>(word) : word + 1;
     return count <= INT32_MAX ? std::optional(count) : std::nullopt;
@@ -191,13 +214,6 @@ llvm::SmallVector<const Wrapper *, 1> rowsFor(Program &program, Address word) {
 
 } // namespace
 
-HeapKnowledge::Plan &HeapKnowledge::Plan::hold(const CxxType &held) {
-  type = &held;
-  size = held.extent().size;
-  isWrapper = !wrappersOf(held).empty();
-  return *this;
-}
-
 bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer &tracer,
                   bool isTyped) {
   uint64_t word = tracer.word(wrapper + row.word);
@@ -207,9 +223,8 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
   uint64_t second = row.route == Route::Direct ? tracer.word(wrapper + row.identifier.offset) ^
                                                      tracer.word(wrapper + row.invoker.offset)
                                                : 0;
-  // A copy, since tracing what it holds adds to the table.
-  std::optional<Plan> plan = cached(runtime.heap.plans, {&row, first, second},
-                                    [&] { return planFor(runtime, row, wrapper); });
+  const std::optional<Plan> &plan =
+      tracer.recall([&] { return planFor(runtime, row, wrapper); }, &row, first, second);
   if (!plan)
     return false;
 
@@ -222,8 +237,7 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
                              tracer.mayBeDestroyed ||
                                  (isInline && !isTyped && !fillsAllocation(row, wrapper, tracer)));
   if (!plan->type) {
-    const Callable &callable = unreadCallable(runtime, *plan->target);
-    tracer.ownedClosure(callable.site, wrapper, wrapper, 0, callable.captures);
+    tracer.ownedClosure(plan->callable->site, wrapper, wrapper, 0, plan->callable->captures);
     return true;
   }
   Address context = wrapper + plan->offset;
@@ -259,8 +273,8 @@ bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer) {
                       });
 }
 
-const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
-  Address vtable = tracer.word(address);
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory &scanned) {
+  Address vtable = scanned.word(address);
   if (!runtime.program.imageAt(vtable))
     return nullptr;
   const std::optional<ObjectKind> &kind =

@@ -22,36 +22,12 @@ struct HeapKnowledge {
     bool hasContext = false;
   };
 
-  /// Where the wrappers with one pair of thunks keep their callable.
-  struct Plan {
-    TypeRef type = nullptr;
-    uint64_t size = 0;
-    bool isInline = false;
-    /// From the start of the wrapper, or of the object that the wrapper points to.
-    uint64_t offset = 0;
-    /// Set for a lambda. A bind expression's target is one of its values, and so varies.
-    const Callable *callable = nullptr;
-    const Target *target = nullptr;
-    /// The callable is another wrapper.
-    bool isWrapper = false;
-
-    Plan &hold(const CxxType &held);
-  };
-
   /// The class that a function completes, and where an object of it points to that function.
   struct Operation {
     TypeRef type = nullptr;
     uint64_t offset = 0;
   };
 
-  using Thunks = std::tuple<const Wrapper *, uint64_t, uint64_t>;
-  struct ThunkKeys : llvm::DenseMapInfo<Thunks> {
-    static unsigned getHashValue(const Thunks &key) {
-      return WordKeys::getHashValue(std::get<1>(key) + std::get<2>(key));
-    }
-  };
-
-  llvm::DenseMap<Thunks, std::optional<Plan>, ThunkKeys> plans;
   WordMap<Operation> operations;
   std::map<std::pair<const void *, uint64_t>, Callable> callables;
   std::map<Address, std::optional<ObjectKind>> kinds;
@@ -71,6 +47,6 @@ void traceLambda(const CxxType &type, Address lambda, Tracer &tracer);
 bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer);
 
 /// A control block, a wrapper's object or an instance of a polymorphic class, by its vtable.
-const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer);
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory &scanned);
 
 } // namespace closure::cxx

@@ -90,8 +90,8 @@ public:
     return calledValue(runtime, frame, target);
   }
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
-    return kindOfObject(runtime, address, tracer);
+  const ObjectKind *kindOf(Address address, ScannedMemory &scanned) override {
+    return kindOfObject(runtime, address, scanned);
   }
 
   bool traceClosure(Address slot, Tracer &tracer) override {

@@ -1,10 +1,10 @@
 #include "cxx/references.h"
 
-#include "core/cached.h"
 #include "cxx/callables.h"
 #include "cxx/containers.h"
 #include "cxx/heap_objects.h"
 #include "cxx/library.h"
+#include "cxx/operations.h"
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
 #include "cxx/vtables.h"
@@ -41,19 +41,19 @@ void listFields(const CxxType &type, References &references) {
 void listArray(const CxxType &element, uint64_t count, References &references) {
   if (element.references().empty())
     return;
-  references.addCustom([&element, count](Address first, Tracer &tracer) {
-    tracer.visitElements(element.references(), first, element.extent().size, count);
-  });
+  references.addCustom(
+      [&each = element.references(), stride = element.extent().size,
+       count](Address first, Tracer &tracer) { tracer.visitElements(each, first, stride, count); });
 }
 
 void listVector(const ContainerLayout &layout, const CxxType &element, References &references) {
-  references.addCustom(
-      [&layout, &element, stride = element.extent().stride()](Address vector, Tracer &tracer) {
-        AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
-        if (used.begin == 0 || used.end < used.begin || !tracer.owns(used.begin, used.size()))
-          return;
-        tracer.visitElements(element.references(), used.begin, stride, used.size() / stride);
-      });
+  references.addCustom([&layout, &element, stride = element.extent().stride()](Address vector,
+                                                                               Tracer &tracer) {
+    AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
+    if (used.begin == 0 || used.end < used.begin || !tracer.owns(used.begin, used.size()))
+      return;
+    tracer.visitElements(tracer.referencesOf(element), used.begin, stride, used.size() / stride);
+  });
 }
 
 using VisitElement = llvm::function_ref<void(Address, uint64_t index)>;
@@ -106,17 +106,22 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
   // The element's type may be the one that is being compiled, so it is looked into only when
   // tracing.
   auto keys = std::make_shared<std::optional<References>>();
-  references.addCustom([&layout, &type, element, keys](Address container, Tracer &tracer) {
-    if (element.key && !*keys)
-      keys->emplace().include(element.key->references(), 0, "key");
-    auto visit = [&, &values = element.value->references()](Address address, uint64_t index) {
-      tracer.visitElement(element.key ? **keys : values, address, index);
+  uint64_t room = layout.structure == Structure::Inlined ? type.extent().size : 0;
+  references.addCustom([&layout, &values = element.value->references(), element, keys,
+                        room](Address container, Tracer &tracer) {
+    auto nameKeys = [&] {
+      if (!*keys)
+        keys->emplace().include(element.key->references(), 0, "key");
+      return &**keys;
+    };
+    const References &first = element.key ? *tracer.recall(nameKeys, keys.get()) : values;
+    auto visit = [&](Address address, uint64_t index) {
+      tracer.visitElement(first, address, index);
       if (element.key)
         tracer.visitMapped(values, address + element.valueOffset, *element.key, address);
     };
-    uint64_t room = layout.structure == Structure::Inlined ? type.extent().size : 0;
     if (layout.structure != Structure::Chain && layout.structure != Structure::Tree)
-      traceBuffers(elementsOf(layout, element.extent, Place::at(container), type.runtime.memory),
+      traceBuffers(elementsOf(layout, element.extent, Place::at(container), tracer.memory()),
                    {container, container + room}, tracer, visit);
     else
       traceNodes(layout, container, alignUp(layout.nodeHeader, element.extent.alignment), tracer,
@@ -127,21 +132,29 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
 void listOptional(const CxxType &type, References &references) {
   Slot value = requireField(type, origin(), {"_M_value", "__val_"});
   Slot engaged = requireField(type, origin(), {"_M_engaged", "__engaged_"});
-  if (!value.type->references().empty())
-    references.addCustom([&type, value, engaged](Address optional, Tracer &tracer) {
-      if (type.runtime.memory.read<uint8_t>(optional + *engaged.place.address()) == 1)
-        tracer.visit(value.type->references(), optional + *value.place.address());
-    });
+  if (value.type->references().empty())
+    return;
+  references.addCustom([&held = value.type->references(), offset = *value.place.address(),
+                        flag = *engaged.place.address()](Address optional, Tracer &tracer) {
+    if (tracer.hasPointers(optional, flag) && tracer.memory().read<uint8_t>(optional + flag) == 1)
+      tracer.visit(held, optional + offset);
+  });
 }
 
 void listVariant(const CxxType &type, References &references) {
-  auto alternatives = std::make_shared<std::map<uint64_t, std::optional<Slot>>>();
-  references.addCustom([&type, tag = variantTag(type, origin()), alternatives](Address variant,
-                                                                               Tracer &tracer) {
-    uint64_t index = (tag.place + variant).number(type.runtime.memory, tag.type->extent().size);
-    if (const std::optional<Slot> &held =
-            cached(*alternatives, index, [&] { return variantAlternative(type, origin(), index); }))
-      tracer.visit(held->type->references(), variant + *held->place.address());
+  Slot tag = variantTag(type, origin());
+  references.addCustom([&type, tagOffset = *tag.place.address(),
+                        tagSize = tag.type->extent().size](Address variant, Tracer &tracer) {
+    if (!tracer.hasPointers(variant, tagOffset))
+      return;
+    uint64_t index = Place::at(variant + tagOffset).number(tracer.memory(), tagSize);
+    auto alternative = [&]() -> std::pair<const References *, uint64_t> {
+      if (std::optional<Slot> held = variantAlternative(type, origin(), index))
+        return {&held->type->references(), *held->place.address()};
+      return {};
+    };
+    if (auto [held, offset] = tracer.recall(alternative, &type, index); held)
+      tracer.visit(*held, variant + offset);
   });
 }
 
@@ -199,36 +212,75 @@ void listPointer(const CxxType &type, References &references) {
              target->kind == Kind::Class || target->kind == Kind::Lambda ? target : nullptr});
 }
 
-/// `new[]` puts the count just in front of elements that have a destructor, and only those can own
-/// anything.
-void traceOwnedArray(const CxxType &element, Address first, Tracer &tracer) {
-  Extent extent = element.extent();
-  AddressRange room = tracer.allocationAt(first);
-  uint64_t count = tracer.word(first - wordSize);
-  if (first - room.begin == std::max(wordSize, extent.alignment) &&
-      count <= (room.end - first) / extent.stride() && tracer.owns(first))
-    tracer.visitElements(element.references(), first, extent.stride(), count);
+/// What an owning pointer leads to.
+struct Owned {
+  /// Null if it has no size.
+  const References *references = nullptr;
+  /// Of the object, or of each element.
+  Extent extent;
+  /// From the pointer to the whole object.
+  uint64_t offset = 0;
+};
+
+/// What the type that a pointer is declared with tells about that.
+struct Declared {
+  Owned owned;
+  bool isArray = false;
+  bool isPolymorphic = false;
+  bool isOperation = false;
+};
+
+Declared describePointee(const CxxType &type) {
+  if (!type.isSized())
+    return {};
+  const CxxType &unit = type.kind == Kind::Array ? *type.target() : type;
+  return {{&unit.references(), unit.extent()},
+          &unit != &type,
+          &unit == &type && type.isPolymorphic(),
+          isOperationBase(type)};
 }
 
-void listBlock(const CxxType &type, References &references) {
-  references.addCustom([&memory = type.runtime.memory](Address slot, Tracer &tracer) {
+/// `new[]` puts the count just in front of elements that have a destructor, and only those can own
+/// anything.
+void traceOwnedArray(const Owned &each, Address first, Tracer &tracer) {
+  AddressRange room = tracer.allocationAt(first);
+  uint64_t count = tracer.word(first - wordSize);
+  if (first - room.begin == std::max(wordSize, each.extent.alignment) &&
+      count <= (room.end - first) / each.extent.stride() && tracer.owns(first))
+    tracer.visitElements(*each.references, first, each.extent.stride(), count);
+}
+
+void listBlock(References &references) {
+  references.addCustom([](Address slot, Tracer &tracer) {
     Address block = tracer.word(slot);
     tracer.strong(slot, block);
-    if (block != 0 && tracer.isChecking() && !tracer.kindAt(block) && memory.isOnStack(block))
+    if (block != 0 && tracer.isChecking() && !tracer.kindAt(block) &&
+        tracer.memory().isOnStack(block))
       tracer.suspectClosure(slot);
   });
 }
 
 } // namespace
 
-void traceOwned(const CxxType &declared, Address address, Tracer &tracer) {
-  if (address == 0 || !declared.isSized())
+void traceOwned(const CxxType &type, Address address, Tracer &tracer) {
+  if (address == 0)
     return;
-  if (declared.kind == Kind::Array)
-    return traceOwnedArray(*declared.target(), address, tracer);
-  auto [actual, start] = dynamicObject(declared, address);
-  if (tracer.owns(start, actual->extent().size))
-    tracer.visit(actual->references(), start);
+  const Declared &declared = tracer.recall([&] { return describePointee(type); }, &type);
+  if (!declared.owned.references)
+    return;
+  if (declared.isArray)
+    return traceOwnedArray(declared.owned, address, tracer);
+  auto dynamic = [&] {
+    auto [actual, start] = dynamicObject(type, address);
+    return Owned{&actual->references(), actual->extent(), start - address};
+  };
+  Owned owned = declared.owned;
+  if (declared.isOperation)
+    owned = tracer.ask(dynamic);
+  else if (declared.isPolymorphic)
+    owned = tracer.recall(dynamic, &type, tracer.word(address));
+  if (tracer.owns(address + owned.offset, owned.extent.size))
+    tracer.visit(*owned.references, address + owned.offset);
 }
 
 void listReferences(const CxxType &type, References &references) {
@@ -236,7 +288,7 @@ void listReferences(const CxxType &type, References &references) {
   switch (type.kind) {
   case Kind::Pointer:
   case Kind::Reference: listPointer(type, references); break;
-  case Kind::Block: listBlock(type, references); break;
+  case Kind::Block: listBlock(references); break;
   case Kind::Array: listArray(*type.target(), type.count().value_or(0), references); break;
   case Kind::Lambda:
   case Kind::Class:

@@ -8,6 +8,6 @@ namespace closure::cxx {
 void listReferences(const CxxType &type, References &references);
 
 /// Claims the object at `address`, and traces it as the class that it is at run time.
-void traceOwned(const CxxType &declared, Address address, Tracer &tracer);
+void traceOwned(const CxxType &type, Address address, Tracer &tracer);
 
 } // namespace closure::cxx

@@ -1,193 +1,138 @@
-// Builds a graph: traces each object and variable, and records its edges and closures.
+// Builds a graph: chooses what is traced, in which order, and on which threads.
 #include "heap/graph.h"
 
 #include "core/cached.h"
 #include "core/error.h"
-#include "heap/recogniser.h"
+#include "heap/recorder.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/Sequence.h>
+
+#include <set>
 
 namespace closure::heap {
 
 /// Works from the best evidence to the worst, so that a guess never overrides a fact: objects that
 /// describe themselves, then variables, then what their pointers lead to, then bare words.
-class Graph::Builder final : public Walker {
+class Graph::Builder {
 public:
   Builder(Graph &graph, const GraphOptions &options)
-      : Walker(graph.snapshot, graph.space.languages()), graph(graph), nodes(graph.nodes),
-        options(options), recogniser(graph, *this, options.keepsEdges) {
-    if (!options.keepsEdges)
-      onlyStrongTo = 0;
+      : graph(graph), snapshot(graph.snapshot), options(options), shared(snapshot),
+        slices(llvm::divideCeil(snapshot.size(), sliceLength)) {
+    constexpr size_t roomForVariables = 1 << 16;
+    forEachTable([&](auto &table) {
+      table.reserve(snapshot.size() + roomForVariables);
+      table.resize(snapshot.size());
+    });
+    while (recorders.size() < std::clamp<size_t>(slices.size(), 1, graph.crew.size))
+      recorders.push_back(std::make_unique<Recorder>(graph, options, shared));
   }
 
   void build() {
-    constexpr size_t roomForVariables = 1 << 16;
-    nodes.reserve(snapshot.size() + roomForVariables);
-    nodes.resize(snapshot.size());
-    graph.counts.resize(nodes.size());
-    graph.links.resize(nodes.capacity());
-    graph.edges.reserve(options.keepsEdges ? 2 * size_t{snapshot.size()} : 0);
-    recogniser.recogniseAll();
-    std::jthread clearingLinks = prepare(graph.links, options.keepsEdges ? nodes.size() : 0);
-    std::jthread clearingEdges = prepare(graph.edges, graph.edges.capacity() / 2);
-    forEachPiece("Following references", [&](NodeId piece) {
-      if (nodes[piece].role == Role::Counted && !isTypedLate.contains(piece))
-        traceObject(piece);
-    });
-    traceLate();
+    recogniseObjects();
+    traceObjects();
     traceVariables();
     tracePointees();
     searchUntyped();
-    if (seenContexts < recogniser.contexts)
-      forEachPiece("Counting closures", [&](NodeId piece) { countUnseenContext(piece); });
-    // A closure within a thunk is the same closure as the one that holds the thunk.
-    std::erase_if(graph.suspectSlots, [&, thunk = idOf(nullptr)](Address slot) {
-      NodeId piece = snapshot.nodeAt(slot);
-      return piece != noNode && nodes[piece].site == thunk && graph.kindOf(piece)->belongsToClosure;
-    });
-  }
-
-  const ObjectKind *kindAt(Address address) override { return graph.countedKindAt(address); }
-
-  bool isChecking() override { return options.checks; }
-
-  void strong(Address, Address target, const ObjectKind *kind) override {
-    NodeId node = target == 0 ? noNode : snapshot.nodeStartingAt(target);
-    if (node == noNode)
-      return;
-    if (kind && nodes[node].role == Role::Untyped && snapshot.useOf(node) == Use::Live &&
-        !isGuessing && recogniser.assign(node, *kind)) {
-      isTypedLate.insert(node);
-      late.push_back(node);
-    }
-    if (graph.isCounted(node) || (kind && nodes[node].role == Role::Uncounted))
-      addEdge(node, nullptr, isGuessing);
-  }
-
-  bool owns(Address address, uint64_t size) override {
-    NodeId piece = snapshot.nodeAt(address);
-    if (piece == noNode || piece == current || snapshot.useOf(piece) != Use::Live ||
-        address + size > snapshot.rangeOf(piece).end)
-      return false;
-    // An object that was only recognised, and that nothing counts, can still have an owner.
-    Vertex &vertex = nodes[piece];
-    if ((vertex.role != Role::Untyped || (isGuessing && graph.links[piece].count > 0)) &&
-        !stopsWaiting(piece))
-      return false;
-    vertex = Vertex{.bytesOrOwner = current, .role = Role::Owned};
-    nodes[current].bytesOrOwner =
-        llvm::SaturatingAdd<uint32_t>(graph.bytesOf(current), snapshot.sizeOf(piece));
-    tick("Following references", current);
-    return true;
-  }
-
-  void sharedClosure(const Site *site, Address slot, Address context) override {
-    NodeId node = snapshot.nodeStartingAt(context);
-    if (node == noNode || !graph.isCounted(node)) {
-      if (options.checks && !isGuessing && isFreed(context))
-        suspectClosure(slot);
-      return;
-    }
-    Vertex &vertex = nodes[node];
-    const ObjectKind &kind = *graph.kindOf(node);
-    uint32_t id = idOf(site);
-    if (kind.isContext) {
-      // A stale copy of a closure may point to memory that another closure's context has reused.
-      if (usualSites.size() <= vertex.kind)
-        usualSites.resize(graph.kinds.size());
-      uint32_t &usual = usualSites[vertex.kind];
-      if (isGuessing && ((usual != 0 && usual != id) || (vertex.site != 0 && vertex.site != id)))
-        return;
-      usual = usual == 0 ? id : usual;
-    }
-    addEdge(node, site, isGuessing);
-    if (vertex.site == id || (vertex.site != 0 && !otherSites.insert({node, id}).second))
-      return;
-    uint64_t bytes = vertex.site == 0 && kind.belongsToClosure ? vertex.bytesOrOwner : 0;
-    if (vertex.site == 0) {
-      vertex.site = id;
-      seenContexts += kind.isContext;
-    }
-    if (site)
-      closureFound(*site, slot, context, bytes);
-  }
-
-  void suspectClosure(Address slot) override {
-    if (!mayBeDestroyed)
-      graph.suspectSlots.insert(slot);
-  }
-
-  void suspectCapture() override {
-    if (!mayBeDestroyed && (position.context != 0 || !graph.isVariable(current)))
-      graph.suspectContexts.insert(position.context != 0 ? position.context
-                                                         : snapshot.startOf(current));
+    countRemainingClosures();
+    recorder().finishEdges();
+    graph.tallies = recorder().tallies();
+    collect(graph.listed, &Notes::listed, options.maxListed);
+    collect(graph.selfRooted, &Notes::selfRooted);
+    collect(graph.doubtfulHolders, &Notes::doubtfulHolders);
+    collectSuspects();
   }
 
 private:
-  void tick(const char *task, NodeId piece) { graph.space.tick(task, piece, snapshot.size()); }
+  static constexpr size_t sliceLength = 1 << 14;
 
-  template <class Visit> void forEachPiece(const char *task, Visit visit) {
-    for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
-      tick(task, piece);
-      if (snapshot.useOf(piece) != Use::Free)
-        visit(piece);
-    }
+  struct SliceResult {
+    Notes notes;
+    /// Objects that had no owner when the slice was traced, and pieces that a search has to see.
+    bool awaitsOwners = false;
+    std::vector<NodeId> searchable;
+    uint64_t allocations = 0;
+    uint64_t untyped = 0;
+  };
+
+  /// The one of the command's thread.
+  Recorder &recorder() { return *recorders[0]; }
+
+  template <class Visit> void forEachTable(Visit visit) {
+    visit(graph.nodes);
+    visit(graph.edges);
+    visit(graph.unheld);
+    visit(graph.ownedBytes);
   }
 
-  bool stopsWaiting(NodeId piece) {
-    bool waited = awaitsOwner.test(piece);
-    awaitsOwner.reset(piece);
-    return waited;
-  }
-
-  bool isFreed(Address address) const {
-    NodeId node = snapshot.nodeAt(address);
-    return node != noNode && (snapshot.useOf(node) == Use::Free || graph.isDead(node));
-  }
-
-  /// A thunk's null has a number too.
-  uint32_t idOf(const Site *site) {
-    return cached(siteIds, reinterpret_cast<uintptr_t>(site), [&] {
-      sites.push_back(site);
-      return sites.size() - 1;
+  /// `visit` is given the thread's recorder, the slice's result and its pieces.
+  template <class Visit> void forEachSlice(const char *task, Visit visit) {
+    graph.crew.share(task, slices.size(), 1, [&](const Slice &turn) {
+      size_t number = spread(turn.number);
+      visit(*recorders[turn.member], slices[number],
+            llvm::seq<NodeId>(number * sliceLength,
+                              std::min<size_t>((number + 1) * sliceLength, snapshot.size())));
     });
   }
 
-  void addEdge(NodeId target, const Site *through, bool isGuess) {
-    if (!options.keepsEdges)
-      return;
-    EdgeRange own = graph.links[current];
-    LargeVector<Edge> &edges = graph.edges;
-    if (own.first + own.count != edges.size()) {
-      // A node's edges must lie together, and this one may be being visited a second time.
-      size_t first = std::exchange(own.first, edges.size());
-      for (size_t index = 0; index < own.count; ++index)
-        edges.push_back(edges[first + index]);
-    }
-    edges.emplace_back(target, Edge::labelOf(position.label, through),
-                       through != nullptr || position.context != 0, isGuess);
-    graph.links[current] = {own.first, own.count + 1};
-    if ((isGuessing || nodes[current].role == Role::Uncounted) && edges.back().passesClosure &&
-        !graph.isVariable(current) && snapshot.useOf(current) == Use::Live)
-      graph.doubtfulHolders.push_back(current);
+  /// The slice for each turn. Those at one time are far apart, since two threads that fault on one
+  /// huge page both clear it. The last comes first, since that is where the largest allocations
+  /// are.
+  size_t spread(size_t turn) const {
+    if (turn-- == 0)
+      return slices.size() - 1;
+    size_t lanes = recorders.size();
+    size_t perLane = (slices.size() - 1) / lanes;
+    return turn < perLane * lanes ? (turn % lanes * perLane) + (turn / lanes) : turn;
   }
 
-  void traceObject(NodeId node) {
-    const ObjectKind &kind = *graph.kindOf(node);
-    Address address = snapshot.startOf(node);
-    current = node;
-    if (kind.describeAsRoot)
-      graph.selfRooted.push_back(node);
-    if (kind.site) {
-      closureFound(*kind.site, 0, address, graph.bytesOf(node));
-      position.context = address;
-    }
-    if (!ignores(kind.references))
-      walk(kind.references, address, Storage::Heap);
-    position = {};
+  template <class Item>
+  void collect(std::vector<Item> &all, std::vector<Item> Notes::*list, size_t most = SIZE_MAX) {
+    forEachNotes([&](Notes &notes) {
+      llvm::append_range(
+          all, llvm::ArrayRef(std::exchange(notes.*list, {})).take_front(most - all.size()));
+    });
   }
 
-  void traceLate() {
-    while (!late.empty())
-      traceObject(late.pop_back_val());
+  template <class Visit> void forEachNotes(Visit visit) {
+    for (SliceResult &slice : slices)
+      visit(slice.notes);
+    visit(recorder().notes);
+  }
+
+  void recogniseObjects() {
+    forEachSlice("Recognising objects", [&](Recorder &own, SliceResult &result, auto pieces) {
+      uint64_t allocations = 0;
+      for (NodeId piece : pieces) {
+        if (snapshot.useOf(piece) != Use::Live)
+          continue;
+        own.tick();
+        own.recogniser.recognise(piece);
+        ++allocations;
+      }
+      result.allocations = allocations;
+    });
+    for (const SliceResult &slice : slices)
+      graph.coverage.allocations += slice.allocations;
+  }
+
+  void traceObjects() {
+    forEachSlice("Following references", [&](Recorder &own, SliceResult &result, auto pieces) {
+      bool awaitsOwners = false;
+      for (NodeId piece : pieces) {
+        Role role = graph.nodes[piece].role();
+        awaitsOwners |= role == Role::AwaitsOwner;
+        if (role != Role::Counted)
+          continue;
+        own.tick();
+        own.traceObject(piece);
+      }
+      own.finishEdges();
+      result.awaitsOwners = awaitsOwners;
+      result.notes = std::exchange(own.notes, {});
+    });
+    for (const auto &other : llvm::drop_begin(recorders))
+      recorder().absorb(*other);
   }
 
   void traceVariable(RootVariable variable) {
@@ -196,16 +141,15 @@ private:
     std::optional<Extent> extent =
         slot.type ? attempt([&] { return slot.type->extent(); }) : std::nullopt;
     // A reference, or a variable that a closure's body sees, is some other variable or object.
-    if (!address || !extent || extent->size == 0 || allocationAt(*address).size() > 0 ||
+    if (!address || !extent || extent->size == 0 || recorder().allocationAt(*address).size() > 0 ||
         graph.isVariable(graph.holderOf(*address)))
       return;
-    current = nodes.size();
-    nodes.push_back(Vertex{.role = Role::Variable});
-    graph.links.resize(std::max(nodes.size(), graph.links.size()));
+    NodeId node = graph.size();
+    forEachTable([&](auto &table) { table.resize(node + 1); });
+    graph.nodes.set(node, {Role::Variable, 0});
     graph.variables.push_back(std::move(variable));
-    graph.variableEnds.emplace(*address + extent->size, current);
-    walk(graph.variables.back().slot.type->references(), *address, graph.storageAt(*address));
-    traceLate();
+    graph.variableEnds.emplace(*address + extent->size, node);
+    recorder().traceVariable(node);
   }
 
   void traceVariables() {
@@ -224,151 +168,149 @@ private:
       traceVariable(std::move(variable));
   }
 
-  void tracePointees() {
-    while (!pointees.empty() || awaitsOwner.any()) {
-      while (!pointees.empty()) {
-        auto [piece, type] = pointees.pop_back_val();
-        std::optional<Extent> extent = attempt([&] { return type->extent(); });
-        // A dangling pointer may lead to something else. An exact fit is the evidence that it does
-        // not.
-        bool fits = extent && std::max(alignUp(extent->size + wordSize, 16),
-                                       ChunkHeader::minSize) == snapshot.sizeOf(piece) + wordSize;
-        if (stopsWaiting(piece) || (fits && nodes[piece].role == Role::Untyped &&
-                                    recogniser.assign(piece, kindFor(*type, extent->size))))
-          traceObject(piece);
-        traceLate();
-      }
-      // What remains has no owner that is known, and so stands by itself.
-      for (NodeId piece : awaitsOwner.set_bits()) {
-        tick("Following references", piece);
-        awaitsOwner.reset(piece);
-        traceObject(piece);
-      }
-      traceLate();
-    }
+  /// False unless the piece was waiting for an owner. It now stands by itself.
+  bool stopsWaiting(NodeId piece) {
+    Vertex vertex = graph.nodes[piece];
+    if (vertex.role() != Role::AwaitsOwner)
+      return false;
+    graph.nodes.set(piece, {Role::Uncounted, vertex.index(), vertex.isPartial()});
+    return true;
   }
 
-  const ObjectKind &kindFor(const Type &type, uint64_t size) {
-    return cached(graph.pointedKinds, &type,
-                  [&] { return ObjectKind{type.name(), type.references(), size}; });
+  /// A dangling pointer may lead to something else. An exact fit is the evidence that it does not.
+  bool takesType(NodeId piece, const Type &type) {
+    if (graph.nodes[piece].role() != Role::Untyped)
+      return false;
+    std::optional<uint64_t> size =
+        recorder().recall([&] { return attempt([&] { return type.extent().size; }); }, &type);
+    return size &&
+           std::max(alignUp(*size + wordSize, 16), ChunkHeader::minSize) ==
+               snapshot.sizeOf(piece) + wordSize &&
+           recorder().recogniser.assign(piece, cached(graph.pointedKinds, &type, [&] {
+                                          return ObjectKind{type.name(), type.references(), *size};
+                                        }));
+  }
+
+  void tracePointees() {
+    std::vector<Notes::Pointee> found;
+    collect(found, &Notes::pointees);
+    std::vector<Notes::Pointee> &pointees = recorder().notes.pointees = std::move(found);
+    auto follow = [&] {
+      while (!pointees.empty()) {
+        auto [piece, type] = pointees.back();
+        pointees.pop_back();
+        recorder().tick();
+        if (stopsWaiting(piece) || takesType(piece, *type))
+          recorder().traceObject(piece);
+      }
+    };
+    follow();
+    // What remains has no owner that is known.
+    for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
+      recorder().tick();
+      if (!slices[piece / sliceLength].awaitsOwners)
+        piece |= sliceLength - 1;
+      else if (stopsWaiting(piece))
+        recorder().traceObject(piece);
+    }
+    follow();
+  }
+
+  /// Every closure has a word that points into a file. Most untyped allocations have none, and all
+  /// cores can rule those out.
+  void chooseSearchable() {
+    forEachSlice("Searching untyped memory", [&](Recorder &own, SliceResult &result, auto pieces) {
+      uint64_t untyped = 0;
+      std::vector<NodeId> candidates;
+      for (NodeId piece : pieces) {
+        Role role = graph.nodes[piece].role();
+        if (!graph.hasUntypedWords(piece) || role == Role::Owned ||
+            snapshot.useOf(piece) == Use::Free)
+          continue;
+        untyped += snapshot.useOf(piece) == Use::Live && role == Role::Untyped;
+        candidates.push_back(piece);
+      }
+      constexpr size_t ahead = 8;
+      for (auto [index, piece] : llvm::enumerate(candidates)) {
+        if (index + ahead < candidates.size())
+          own.snapshot.prefetchWord(snapshot.startOf(candidates[index + ahead]));
+        if (snapshot.useOf(piece) != Use::Live || own.pointsIntoFiles(snapshot.rangeOf(piece)))
+          result.searchable.push_back(piece);
+      }
+      result.untyped = untyped;
+    });
+    for (const SliceResult &slice : slices)
+      graph.coverage.untyped += slice.untyped;
   }
 
   /// An owner's parts are searched one after another, since its edges move each time it is
   /// revisited.
   void searchUntyped() {
+    chooseSearchable();
     std::vector<NodeId> &parts = graph.partlyTypedParts;
+    collect(parts, &Notes::partlyTypedParts);
     std::ranges::sort(parts, {}, [&](NodeId part) { return std::pair(graph.ownerOf(part), part); });
-    size_t known = parts.size();
-    size_t searched = known;
+    std::vector<NodeId> &newParts = recorder().notes.partlyTypedParts;
+    size_t searched = 0;
     auto searchWithNewParts = [&](NodeId piece) {
-      for (searchPiece(piece); searched < parts.size();)
-        searchPiece(parts[searched++]);
+      for (recorder().searchPiece(piece); searched < newParts.size();)
+        recorder().searchPiece(newParts[searched++]);
     };
-    for (size_t index = 0; index < known; ++index)
-      searchWithNewParts(parts[index]);
-    for (NodeId piece : recogniser.mayBeUntyped.set_bits())
-      if (graph.ownerOf(piece) == piece)
-        searchWithNewParts(piece);
+    llvm::for_each(parts, searchWithNewParts);
+    for (const SliceResult &slice : slices)
+      for (NodeId piece : slice.searchable)
+        if (graph.ownerOf(piece) == piece)
+          searchWithNewParts(piece);
+    collect(parts, &Notes::partlyTypedParts);
   }
 
-  void searchPiece(NodeId piece) {
-    tick("Searching untyped memory", piece);
-    if (snapshot.useOf(piece) == Use::Free || !graph.hasUntypedWords(piece))
+  void countRemainingClosures() {
+    llvm::DenseSet<std::pair<Address, const Site *>> counted;
+    forEachNotes([&](const Notes &notes) {
+      for (const Instance &sharer : notes.sharers) {
+        recorder().tick();
+        if (counted.insert({sharer.context, sharer.site}).second)
+          recorder().countSharer(sharer);
+      }
+    });
+    if (!recorder().hasUnseenContexts())
       return;
-    graph.snapshot.coverage.untyped +=
-        snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped;
-    current = graph.ownerOf(piece);
-    if (snapshot.useOf(piece) == Use::Live && nodes[piece].role == Role::Untyped) {
-      search(snapshot.rangeOf(piece), Storage::Heap);
-      return;
+    for (NodeId piece = 0; piece < snapshot.size(); ++piece) {
+      recorder().tick();
+      recorder().countIfUnseen(piece);
     }
-    for (AddressRange range : graph.untypedRanges(piece))
-      search(range, graph.storageAt(range.begin));
   }
 
-  /// A context whose closure is only in registers, or in two separate words.
-  void countUnseenContext(NodeId piece) {
-    static const Site unknown;
-    const Vertex &vertex = nodes[piece];
-    if (vertex.site != 0 || vertex.role != Role::Counted || !graph.kindOf(piece)->isContext)
-      return;
-    uint32_t usual = vertex.kind < usualSites.size() ? usualSites[vertex.kind] : 0;
-    if (const Site *site = usual == 0 ? &unknown : sites[usual])
-      closureFound(*site, 0, snapshot.startOf(piece), vertex.bytesOrOwner);
-  }
-
-  void borrowed(Address, Address target, const Type *pointee) override {
-    if (target == 0)
-      return;
-    if (options.checks && position.context != 0 && (isFreed(target) || snapshot.threadAt(target)))
-      suspectCapture();
-    NodeId node = snapshot.nodeAt(target);
-    if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) ||
-        graph.isDead(node))
-      return;
-    addEdge(node, nullptr, true);
-    if (pointee && !isGuessing && snapshot.startOf(node) == target)
-      pointees.emplace_back(node, pointee);
-  }
-
-  void closureFound(const Site &site, Address slot, Address context, uint64_t size) override {
-    if (options.onClosure)
-      options.onClosure({&site, slot, context, size, storage()});
-  }
-
-  bool isNewClosure(Address context) override {
-    // A wrapper inside another starts where the outer one's captures do.
-    if (context == position.context)
-      return true;
-    std::optional<size_t> index = snapshot.wordIndex(context);
-    if (!index)
-      return !isGuessing;
-    if (seenClosures.empty())
-      seenClosures.resize(snapshot.wordCount());
-    bool isNew = !seenClosures[*index];
-    seenClosures[*index] = true;
-    return isNew || !isGuessing;
-  }
-
-  void partlyTyped(Address address) override {
-    NodeId holder = graph.isVariable(current) ? graph.holderOf(address) : noNode;
-    NodeId piece =
-        holder == current && allocationAt(address).size() == 0 ? current : snapshot.nodeAt(address);
-    if (piece == noNode)
-      return;
-    if (nodes[piece].role == Role::Owned && !nodes[piece].isPartial)
-      graph.partlyTypedParts.push_back(piece);
-    nodes[piece].isPartial = true;
-    if (piece < snapshot.size())
-      recogniser.mayBeUntyped.set(piece);
+  void collectSuspects() {
+    llvm::DenseSet<Address> contexts;
+    std::set<Address> slots;
+    forEachNotes([&](const Notes &notes) {
+      contexts.insert(notes.suspectContexts.begin(), notes.suspectContexts.end());
+      slots.insert(notes.suspectSlots.begin(), notes.suspectSlots.end());
+    });
+    forEachNotes([&](const Notes &notes) {
+      if (!contexts.empty())
+        llvm::copy_if(notes.all, std::back_inserter(graph.suspects), [&](const Instance &instance) {
+          return contexts.contains(instance.context);
+        });
+    });
+    // A closure within a thunk is the same closure as the one that holds the thunk.
+    for (Address slot : slots)
+      if (NodeId piece = snapshot.nodeAt(slot); piece == noNode || !recorder().isThunk(piece))
+        graph.suspects.push_back({nullptr, slot});
   }
 
   Graph &graph;
-  LargeVector<Vertex> &nodes;
+  const Snapshot &snapshot;
   const GraphOptions &options;
-  Recogniser recogniser;
-  llvm::BitVector &awaitsOwner = recogniser.awaitsOwner;
-  NodeId current = noNode;
-  /// Contexts that a closure value has been found to use.
-  uint64_t seenContexts = 0;
-
-  std::vector<const Site *> sites{nullptr};
-  WordMap<uint32_t> siteIds;
-  /// For each kind of context, the closure that uses it.
-  std::vector<uint32_t> usualSites;
-  /// Further closures that use one object as their context.
-  llvm::DenseSet<std::pair<NodeId, uint32_t>> otherSites;
-
-  /// A bit for each word at which a closure's own captures start.
-  std::vector<bool> seenClosures;
-
-  /// Objects whose kind a reference to them gave, and those of them still to be traced.
-  llvm::DenseSet<NodeId> isTypedLate;
-  llvm::SmallVector<NodeId> late;
-  llvm::SmallVector<std::pair<NodeId, const Type *>> pointees;
+  Recorder::Shared shared;
+  std::vector<SliceResult> slices;
+  /// One for each member of the crew.
+  std::vector<std::unique_ptr<Recorder>> recorders;
 };
 
-Graph::Graph(AddressSpace &space, const GraphOptions &options) : space(space), snapshot(space) {
+Graph::Graph(AddressSpace &space, const GraphOptions &options)
+    : space(space), crew(space), snapshot(space, crew, coverage) {
   Builder(*this, options).build();
 }
 

@@ -12,6 +12,25 @@ void sortGroups(std::vector<Group> &groups) {
   });
 }
 
+Census groupTallies(const Graph &graph, const std::optional<SourceLine> &at) {
+  std::map<SourceKey, Group> groups;
+  for (const Tally &tally : graph.tallies) {
+    const Function &function = tally.site->function;
+    if (at && !at->matches(function))
+      continue;
+    Group &group = groups.try_emplace(keyOf(function), Group{function}).first->second;
+    // The tallies are in no order, and the name of a line must not depend on that.
+    if (function.name < group.function.name)
+      group.function = function;
+    group.count += tally.count;
+    group.bytes += tally.bytes;
+  }
+  Census census{.coverage = graph.coverage};
+  llvm::append_range(census.groups, llvm::make_second_range(groups));
+  sortGroups(census.groups);
+  return census;
+}
+
 } // namespace
 
 SourceKey keyOf(const Function &function) {
@@ -40,42 +59,17 @@ bool SourceLine::matches(const Function &function) const {
   return function.line == line && (function.file == file || function.file.ends_with("/" + file));
 }
 
-void CensusTaker::add(const Instance &instance) {
-  // The local that a wrapper was made from would count each such closure twice.
-  if (instance.standsAlone() && instance.storage == Storage::Stack)
-    return;
-  Tally &tally = tallies[reinterpret_cast<uintptr_t>(instance.site)];
-  if (!tally.site)
-    tally = {.site = instance.site, .isWanted = !at || at->matches(instance.site->function)};
-  ++tally.count;
-  tally.bytes += instance.bytes;
-  if (tally.isWanted && instances.size() < maxInstances && at)
-    instances.push_back(instance.listed());
-}
-
-Census CensusTaker::finish(const Coverage &coverage) {
-  std::map<SourceKey, Group> groups;
-  for (const Tally &tally : llvm::make_second_range(tallies)) {
-    if (!tally.isWanted)
-      continue;
-    const Function &function = tally.site->function;
-    Group &group = groups.try_emplace(keyOf(function), Group{function}).first->second;
-    group.count += tally.count;
-    group.bytes += tally.bytes;
-  }
-  Census census{.coverage = coverage};
-  if (at)
-    census.instances = std::move(instances);
-  llvm::append_range(census.groups, llvm::make_second_range(groups));
-  sortGroups(census.groups);
-  return census;
-}
+Census censusOf(const Graph &graph) { return groupTallies(graph, std::nullopt); }
 
 Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint64_t maxInstances) {
-  CensusTaker taker(at, maxInstances);
   Graph graph(space, {.keepsEdges = false,
-                      .onClosure = [&](const Instance &instance) { taker.add(instance); }});
-  return taker.finish(graph.snapshot.coverage);
+                      .lists = [&](const Site &site) { return at && at->matches(site.function); },
+                      .maxListed = maxInstances});
+  Census census = groupTallies(graph, at);
+  if (at)
+    llvm::transform(graph.listed, std::back_inserter(census.instances.emplace()),
+                    std::mem_fn(&Instance::listed));
+  return census;
 }
 
 void compareWith(Census &census, const std::vector<Group> &previous) {

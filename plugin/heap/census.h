@@ -3,7 +3,6 @@
 
 #include "heap/graph.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringRef.h>
 
 namespace closure::heap {
@@ -26,31 +25,8 @@ struct SourceLine {
   bool matches(const Function &function) const;
 };
 
-/// Counts closures as a graph finds them.
-class CensusTaker {
-public:
-  /// With `at`, only the closures of that line, and up to `maxInstances` of them one by one.
-  explicit CensusTaker(std::optional<SourceLine> at = {}, uint64_t maxInstances = 0)
-      : at(std::move(at)), maxInstances(maxInstances) {}
-
-  void add(const Instance &instance);
-  Census finish(const Coverage &coverage);
-
-private:
-  struct Tally {
-    const Site *site = nullptr;
-    uint64_t count = 0;
-    uint64_t bytes = 0;
-    bool isWanted = false;
-  };
-
-  std::optional<SourceLine> at;
-  uint64_t maxInstances;
-  std::vector<Listed> instances;
-  /// By the address of each site.
-  llvm::MapVector<uint64_t, Tally, WordMap<unsigned>> tallies;
-};
-
+Census censusOf(const Graph &graph);
+/// With `at`, only the closures of that line, and up to `maxInstances` of them one by one.
 Census takeCensus(AddressSpace &space, const std::optional<SourceLine> &at, uint64_t maxInstances);
 
 /// Sets each group's change, and adds the groups that have gone.

@@ -79,22 +79,11 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
 }
 
 Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {
-  std::deque<Instance> instances;
-  Graph graph(space,
-              {.keepsEdges = false, .checks = true, .onClosure = [&](const Instance &instance) {
-                 instances.push_back(instance);
-               }});
-  return findDeadCaptures(graph, std::move(instances), fateOf);
+  return findDeadCaptures(Graph(space, {.keepsEdges = false, .checks = true}), fateOf);
 }
 
-Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, FateOf fateOf) {
+Findings findDeadCaptures(const Graph &graph, FateOf fateOf) {
   AddressSpace &space = graph.space;
-  std::erase_if(instances, [&](const Instance &instance) {
-    return !graph.suspectContexts.contains(instance.context);
-  });
-  for (Address slot : graph.suspectSlots)
-    instances.push_back({nullptr, slot});
-
   auto exactFate = [&](Address address, const Closure &closure, llvm::StringRef capture) {
     NodeId piece = graph.snapshot.nodeAt(address);
     if (piece == noNode || graph.snapshot.useOf(piece) == Use::Outside)
@@ -103,10 +92,10 @@ Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, Fa
       return Fate::Freed;
     return Fate::Alive;
   };
-  Findings result{.coverage = graph.snapshot.coverage};
+  Findings result{.coverage = graph.coverage};
   std::map<std::tuple<SourceKey, std::string, std::string>, Finding> grouped;
-  for (auto [index, instance] : llvm::enumerate(instances)) {
-    space.progress("Checking captures", index, instances.size());
+  for (auto [index, instance] : llvm::enumerate(graph.suspects)) {
+    space.progress("Checking captures", index, graph.suspects.size());
     std::optional<Slot> slot = slotOf(space, instance);
     Reader reader(space.memory(), {.depth = 1, .stringLength = 0});
     Value value = slot ? decode(*slot, reader) : Value();

@@ -18,7 +18,7 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf);
 
 /// The same for every closure in the process, with equal findings counted as one.
 Findings findDeadCaptures(AddressSpace &space, FateOf fateOf);
-/// The graph was built with `checks`, and found these closures.
-Findings findDeadCaptures(const Graph &graph, std::deque<Instance> instances, FateOf fateOf);
+/// The graph was built with `checks`.
+Findings findDeadCaptures(const Graph &graph, FateOf fateOf);
 
 } // namespace closure::heap

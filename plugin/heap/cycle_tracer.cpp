@@ -5,15 +5,13 @@ namespace closure::heap {
 void CycleTracer::enter(const Graph &graph, const Component &entered) {
   component = &entered;
   links.clear();
-  for (auto [index, member] : llvm::enumerate(entered.members)) {
-    graph.space.tick("Untangling cycles", index, entered.members.size());
-    for (const Edge &edge : graph.edgesOf(member))
-      if (!edge.isGuess && entered.contains(edge.target))
-        links.emplace_back(member, edge.target, &edge);
-  }
+  entered.forEachEdge(graph, [&](NodeId member, const Edge &edge) {
+    links.emplace_back(member, edge.target, &edge);
+  });
   findWays(&Link::from, &Link::to, fromRoot);
   findWays(&Link::to, &Link::from, toRoot);
   marks.assign(entered.members.size(), {});
+  isCovered.assign(links.size(), false);
   round = 0;
 }
 
@@ -42,27 +40,33 @@ std::optional<uint32_t> CycleTracer::arrive(uint32_t node, bool isAhead, size_t 
   return std::nullopt;
 }
 
-void CycleTracer::cycleThrough(const Link &closing, std::vector<Link> &cycle) {
+void CycleTracer::cycleThrough(uint32_t closing, std::vector<Link> &cycle) {
   ++round;
   backwards.clear();
-  cycle.assign(1, closing);
-  uint32_t ahead = component->indexOf(closing.to);
-  uint32_t behind = component->indexOf(closing.from);
+  forwards.assign(1, closing);
+  uint32_t ahead = component->indexOf(links[closing].to);
+  uint32_t behind = component->indexOf(links[closing].from);
   marks[behind] = {round, false, 0};
   std::optional<uint32_t> met = arrive(ahead, true, 1);
   while (!met) {
     if (ahead != 0) {
-      cycle.push_back(links[toRoot[ahead]]);
-      met = arrive(ahead = component->indexOf(cycle.back().to), true, cycle.size());
+      forwards.push_back(toRoot[ahead]);
+      met = arrive(ahead = component->indexOf(links[forwards.back()].to), true, forwards.size());
     }
     if (!met && behind != 0) {
-      backwards.push_back(links[fromRoot[behind]]);
-      met = arrive(behind = component->indexOf(backwards.back().from), false, backwards.size());
+      backwards.push_back(fromRoot[behind]);
+      behind = component->indexOf(links[backwards.back()].from);
+      met = arrive(behind, false, backwards.size());
     }
   }
   const Mark &first = marks[*met];
-  (first.isAhead ? cycle : backwards).resize(first.length);
-  llvm::append_range(cycle, llvm::reverse(backwards));
+  (first.isAhead ? forwards : backwards).resize(first.length);
+  llvm::append_range(forwards, llvm::reverse(backwards));
+  cycle.clear();
+  for (uint32_t link : forwards) {
+    cycle.push_back(links[link]);
+    isCovered[link] = true;
+  }
 }
 
 } // namespace closure::heap

@@ -12,10 +12,13 @@ class CycleTracer {
 public:
   /// A heap may have a million small components, so one tracer's tables serve them all.
   void enter(const Graph &graph, const Component &entered);
-  void cycleThrough(const Link &closing, std::vector<Link> &cycle);
+  /// `closing` is one of the links.
+  void cycleThrough(uint32_t closing, std::vector<Link> &cycle);
 
   /// The certain edges within the component.
   std::vector<Link> links;
+  /// For each of them, whether it has been in a cycle.
+  std::vector<bool> isCovered;
 
 private:
   struct Mark {
@@ -38,7 +41,8 @@ private:
   std::vector<uint32_t> firstLinks;
   std::vector<uint32_t> nextLinks;
   std::vector<uint32_t> queue;
-  std::vector<Link> backwards;
+  std::vector<uint32_t> forwards;
+  std::vector<uint32_t> backwards;
 };
 
 } // namespace closure::heap

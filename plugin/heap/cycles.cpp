@@ -6,6 +6,8 @@
 #include "heap/cycle_tracer.h"
 #include "heap/reach.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace closure::heap {
 namespace {
 
@@ -22,14 +24,40 @@ bool isLibrarysOwn(const Cycle &cycle) {
          });
 }
 
+/// A hash of a cycle's labels. As a sum over neighbouring pairs, it is the same from wherever the
+/// cycle is entered.
+class ShapeKey {
+public:
+  void add(const Edge &edge) {
+    if (first == none)
+      first = edge.label;
+    else
+      sum += pairOf(last, edge.label);
+    last = edge.label;
+  }
+  uint64_t value() const { return sum + pairOf(last, first); }
+
+private:
+  static constexpr uint64_t none = UINT64_MAX;
+
+  static uint64_t pairOf(uint64_t before, uint64_t after) {
+    uint64_t pair = (before << 32 | after) * 0x9e37'79b9'7f4a'7c15;
+    return (pair ^ pair >> 29) * 0xbf58'476d'1ce4'e5b9;
+  }
+
+  uint64_t first = none;
+  uint64_t last = 0;
+  uint64_t sum = 0;
+};
+
 class CycleFinder {
 public:
   explicit CycleFinder(const Graph &graph)
-      : graph(graph), accounts(graph), isCounted(graph.size()), isCovered(graph.edgeCount()),
-        budget((16 * uint64_t{graph.edgeCount()}) + (1 << 20)) {}
+      : graph(graph), isCounted(graph.size()), budget(16 * graph.edgeCount()) {}
 
   Cycles find() {
-    forEachCyclicComponent(graph, [&](const Component &component) { addComponent(component); });
+
+    Components components(graph, [&](const Component &component) { addComponent(component); });
     std::vector<Shape *> found;
     for (auto &[key, shape] : shapes)
       found.push_back(&shape);
@@ -37,13 +65,13 @@ public:
       return std::tuple(shape->cycle.isLeaked, shape->cycle.bytes, shape->cycle.count,
                         ~shape->example[0].from);
     });
-    Cycles result{.coverage = graph.snapshot.coverage};
+    Cycles result{.coverage = graph.coverage};
     constexpr size_t maxShapes = 1000;
     if (found.size() > maxShapes)
       result.coverage.addGap(
           format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(),
                  maxShapes));
-    if (auto [count, example] = unreachedHolders(); count > 0)
+    if (auto [count, example] = unreachedHolders(components); count > 0)
       result.coverage.addGap(
           format("no root leads to {0} whose owner is not known, so there may be a cycle that "
                  "could not be followed. One is in the allocation at {1}",
@@ -64,44 +92,47 @@ private:
 
   void addComponent(const Component &component) {
     Members members = component.members;
-    // Most components are one plain ring, with one way out of each member.
-    cycle.clear();
-    size_t closures = 0;
-    size_t inner = 0;
+    // Most components are one plain ring, with one way out of each member. The members are then in
+    // its order, since that is how the search met them.
+    ShapeKey key;
+    bool hasClosure = false;
     uint64_t bytes = 0;
-    for (NodeId member : members) {
+    size_t inner = 0;
+    component.forEachEdge(graph, [&](NodeId member, const Edge &edge) {
       bytes += graph.bytesOf(member);
-      graph.space.tick("Finding cycles", member, graph.size());
-      for (const Edge &edge : graph.edgesOf(member)) {
-        if (edge.isGuess || !component.contains(edge.target))
-          continue;
-        closures += edge.passesClosure;
-        if (++inner <= members.size())
-          cycle.emplace_back(member, edge.target, &edge);
-      }
-    }
-    if (closures == 0)
+      hasClosure |= edge.passesClosure;
+      key.add(edge);
+      ++inner;
+    });
+    if (!hasClosure)
       return;
-    bool leaked = isLeaked(members);
-    // The members are in the order in which the search met them, which for a ring is its own.
-    if (inner == members.size())
-      return addCycle(leaked, bytes);
+    bool leaked = isLeaked(component);
+    if (inner == members.size()) {
+      if (Shape &shape = count(key, leaked, bytes); shape.example.empty())
+        component.forEachEdge(graph, [&](NodeId member, const Edge &edge) {
+          shape.example.emplace_back(member, edge.target, &edge);
+        });
+      return;
+    }
     tracer.enter(graph, component);
-    for (const Link &link : tracer.links) {
-      if (!link.edge->passesClosure || isCovered[graph.indexOf(*link.edge)] || budget == 0)
+    for (auto [index, link] : llvm::enumerate(tracer.links)) {
+      if (!link.edge->passesClosure || tracer.isCovered[index] || budget == 0)
         continue;
-      graph.space.tick("Untangling cycles", &link - tracer.links.data(), tracer.links.size());
-      tracer.cycleThrough(link, cycle);
+      graph.space.tick("Untangling cycles", index, tracer.links.size());
+      tracer.cycleThrough(index, cycle);
       budget -= std::min<uint64_t>(budget, cycle.size());
-      addCycle(leaked, cover());
+      key = {};
+      for (const Link &step : cycle)
+        key.add(*step.edge);
+      if (Shape &shape = count(key, leaked, newBytes()); shape.example.empty())
+        shape.example = cycle;
     }
   }
 
-  /// Marks the edges of `cycle`, and returns the bytes of its objects that no other has counted.
-  uint64_t cover() {
+  /// The bytes of the objects of `cycle` that no other has counted.
+  uint64_t newBytes() {
     uint64_t bytes = 0;
     for (const Link &link : cycle) {
-      isCovered[graph.indexOf(*link.edge)] = true;
       bytes += isCounted[link.from] ? 0 : graph.bytesOf(link.from);
       isCounted[link.from] = true;
     }
@@ -110,47 +141,39 @@ private:
 
   /// The closures that hold a counted object, are themselves held by no reference of a known kind,
   /// and are out of reach even of guesses. Returns their number, and a node that has one.
-  std::pair<uint64_t, NodeId> unreachedHolders() {
+  std::pair<uint64_t, NodeId> unreachedHolders(const Components &components) {
     std::pair<uint64_t, NodeId> found{0, noNode};
     for (NodeId node : graph.doubtfulHolders) {
       if (!isExplained.insert(node).second)
         continue;
       for (const Edge &edge : graph.edgesOf(node))
         if (graph.isCounted(edge.target) && (edge.isGuess || !graph.isCounted(node)) &&
-            !accounts.isLeaked(edge.target) && !roots().reaches(node) &&
+            !components.isLeaked(edge.target) && !roots().reaches(node) &&
             !roots().reaches(edge.target))
           found = {found.first + 1, node};
     }
     return found;
   }
 
-  const Reach &roots() { return reach ? *reach : reach.emplace(graph, accounts); }
+  const Reach &roots() { return reach ? *reach : reach.emplace(graph); }
 
-  bool isLeaked(Members members) {
+  bool isLeaked(const Component &component) {
+    Members members = component.members;
     if (llvm::all_of(members, [&](NodeId member) { return graph.isCounted(member); }))
-      return accounts.isLeaked(members[0]);
+      return !component.isHeld;
     isExplained.insert(members.begin(), members.end());
     // Without a count, only the lack of any pointer from the roots is evidence.
     return llvm::none_of(members, [&](NodeId member) {
-      return roots().reaches(member) || accounts.heldFromOutside(member) > 0;
+      return roots().reaches(member) || graph.heldFromOutside(member) > 0;
     });
   }
 
-  void addCycle(bool leaked, uint64_t bytes) {
-    // A sum over neighbouring pairs is the same from wherever the cycle is entered.
-    uint64_t key = leaked;
-    uint64_t previous = cycle.back().edge->label;
-    for (const Link &link : cycle) {
-      uint64_t pair =
-          (std::exchange(previous, uint64_t{link.edge->label}) << 32 | link.edge->label) *
-          0x9e37'79b9'7f4a'7c15;
-      key += (pair ^ pair >> 29) * 0xbf58'476d'1ce4'e5b9 << 1;
-    }
-    Shape &shape = shapes[key & INT64_MAX];
-    if (shape.cycle.count++ == 0)
-      shape.example = cycle;
+  Shape &count(const ShapeKey &key, bool leaked, uint64_t bytes) {
+    Shape &shape = shapes[(key.value() << 1 | leaked) & INT64_MAX];
+    ++shape.cycle.count;
     shape.cycle.bytes += bytes;
     shape.cycle.isLeaked = leaked;
+    return shape;
   }
 
   /// Starts at an object that a closure captures, so that each closure is named by what leads to
@@ -186,11 +209,9 @@ private:
   }
 
   const Graph &graph;
-  Accounts accounts;
   std::optional<Reach> reach;
   /// Each object's bytes count towards one cycle only.
   std::vector<bool> isCounted;
-  std::vector<bool> isCovered;
   /// Doubtful holders that are in a cycle, or have been looked at.
   llvm::DenseSet<NodeId> isExplained;
   uint64_t budget;

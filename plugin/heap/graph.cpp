@@ -1,12 +1,24 @@
 #include "heap/graph.h"
 
+#include "core/cached.h"
 #include "core/x86_64.h"
+#include "heap/view.h"
 
 namespace closure::heap {
 
-const ObjectKind *Graph::countedKindAt(Address address) const {
-  NodeId node = snapshot.nodeStartingAt(address);
-  return node != noNode && isCounted(node) ? kindOf(node) : nullptr;
+uint32_t Graph::numberOf(const ObjectKind &kind) {
+  return cached(kindNumbers, &kind, [&] {
+    uint32_t number = kindNumbers.size() + 1;
+    if (number == maxKinds)
+      throw std::length_error("the heap has more kinds of object than can be followed");
+    kinds[number] = &kind;
+    return number;
+  });
+}
+
+uint64_t Graph::strongCount(NodeId node) const {
+  View<ScannedMemory> memory(snapshot, space, crew);
+  return std::min<uint64_t>(*kindOf(node)->strongCount(snapshot.startOf(node), memory), INT32_MAX);
 }
 
 NodeId Graph::holderOf(Address address) const {
@@ -39,7 +51,7 @@ std::vector<AddressRange> Graph::untypedRanges(NodeId piece) const {
     Address start = *variableOf(next->second).slot.place.address();
     if (start >= range.end)
       break;
-    if (nodes[next->second].isPartial)
+    if (nodes[next->second].isPartial())
       continue;
     if (start > range.begin)
       ranges.push_back({range.begin, start});

@@ -2,28 +2,17 @@
 // a vector's buffer, is part of its node.
 #pragma once
 
+#include "heap/crew.h"
+#include "heap/edges.h"
 #include "heap/results.h"
-#include "heap/walker.h"
+#include "heap/snapshot.h"
+#include "heap/vertex.h"
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/DenseSet.h>
 
-#include <deque>
 #include <map>
-#include <set>
 
 namespace closure::heap {
-
-struct Edge {
-  NodeId target;
-  /// The same for the same field of the same type, and through the same closure.
-  uint32_t label : 30;
-  uint32_t passesClosure : 1;
-  /// Not a counted reference for certain: a raw pointer, or found among untyped words.
-  uint32_t isGuess : 1;
-
-  static uint32_t labelOf(uint32_t way, const Site *through) { return mixLabel(way, through) >> 2; }
-};
 
 struct Instance {
   const Site *site;
@@ -31,8 +20,6 @@ struct Instance {
   Address slot;
   Address context = 0;
   uint64_t bytes = 0;
-
-  Storage storage = Storage::Heap;
 
   /// A lambda in no wrapper.
   bool standsAlone() const { return slot == 0 && site && site->type; }
@@ -44,11 +31,19 @@ struct Instance {
   }
 };
 
+/// The live closures of one site.
+struct Tally {
+  const Site *site = nullptr;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+};
+
 struct GraphOptions {
   bool keepsEdges = true;
   bool checks = false;
-  /// Called once for each live closure.
-  std::function<void(const Instance &)> onClosure;
+  /// Chooses the sites whose closures are wanted one by one, up to `maxListed` in all.
+  std::function<bool(const Site &)> lists;
+  uint64_t maxListed = 0;
 };
 
 class Graph {
@@ -60,34 +55,39 @@ public:
   bool isVariable(NodeId node) const { return node >= snapshot.size() && node != noNode; }
   const RootVariable &variableOf(NodeId node) const { return variables[node - snapshot.size()]; }
 
-  llvm::ArrayRef<Edge> edgesOf(NodeId node) const {
-    return {edges.data() + links[node].first, links[node].count};
-  }
+  Edges edgesOf(NodeId node) const { return edges.of(node); }
   /// For a search that knows which nodes it will take next. Their order is often no order in
   /// memory.
   void prefetch(llvm::ArrayRef<NodeId> upcoming) const {
     constexpr size_t ahead = 8;
     if (upcoming.size() <= 2 * ahead)
       return;
-    __builtin_prefetch(&links[upcoming[2 * ahead]]);
-    __builtin_prefetch(&nodes[upcoming[2 * ahead]]);
-    __builtin_prefetch(edgesOf(upcoming[ahead]).data());
+    edges.prefetch(upcoming[2 * ahead]);
+    __builtin_prefetch(edgesOf(upcoming[ahead]).first);
   }
-  size_t edgeCount() const { return edges.size(); }
-  size_t indexOf(const Edge &edge) const { return &edge - edges.data(); }
+  uint64_t edgeCount() const { return edges.count(); }
 
   /// Null for a piece that is not an object of a known type.
-  const ObjectKind *kindOf(NodeId node) const { return kinds[nodes[node].kind]; }
-  /// The kind of the live counted object that starts at `address`, or null.
-  const ObjectKind *countedKindAt(Address address) const;
-  bool isCounted(NodeId node) const { return nodes[node].role == Role::Counted; }
-  bool isDead(NodeId node) const { return nodes[node].role == Role::Dead; }
-  uint64_t strongCount(NodeId node) const { return counts[node]; }
-  uint64_t bytesOf(NodeId node) const { return nodes[node].bytesOrOwner; }
+  const ObjectKind *kindOf(NodeId node) const { return kindOf(nodes[node]); }
+  /// The kind of a live counted object. Null for any other node, and for none.
+  const ObjectKind *countedKindOf(NodeId node) const {
+    return node != noNode && isCounted(node) ? kindOf(node) : nullptr;
+  }
+  bool isCounted(NodeId node) const { return nodes[node].isCounted(); }
+  bool isDead(NodeId node) const { return nodes[node].role() == Role::Dead; }
+  /// No more than INT32_MAX, which is also that of an immortal object.
+  uint64_t strongCount(NodeId node) const;
+  /// The strong references to a counted object that no object was found to hold.
+  uint32_t heldFromOutside(NodeId node) const { return std::max(unheld[node], 0); }
+  /// The certain edges from other objects to a counted one, and from itself.
+  uint64_t heldByObjects(NodeId node) const { return strongCount(node) - unheld[node]; }
+  /// With all that it owns.
+  uint64_t bytesOf(NodeId node) const { return uint64_t{ownBytesOf(node)} + ownedBytes[node]; }
 
   /// The node that the piece is a part of, which may be itself.
   NodeId ownerOf(NodeId node) const {
-    return nodes[node].role == Role::Owned ? nodes[node].bytesOrOwner : node;
+    Vertex vertex = nodes[node];
+    return vertex.role() == Role::Owned ? vertex.index() : node;
   }
   /// The variable or the owner of the allocation at `address`, or the piece that it lies in.
   NodeId holderOf(Address address) const;
@@ -95,49 +95,66 @@ public:
   /// The words of a piece that have no known type.
   std::vector<AddressRange> untypedRanges(NodeId piece) const;
   bool hasUntypedWords(NodeId piece) const {
-    return nodes[piece].isPartial || nodes[piece].role == Role::Untyped;
+    Vertex vertex = nodes[piece];
+    return vertex.isPartial() || vertex.role() == Role::Untyped;
   }
   Storage storageAt(Address address) const;
 
   AddressSpace &space;
+  mutable Crew crew;
+  Coverage coverage;
+  /// For the command's thread.
   Snapshot snapshot;
+
+  std::vector<Tally> tallies;
+  /// The closures that the options asked for.
+  std::vector<Instance> listed;
+  /// Those that may have a dead capture. Some have only their slot.
+  std::vector<Instance> suspects;
   /// Owned pieces that have untyped words.
   std::vector<NodeId> partlyTypedParts;
   /// Allocations in which a closure was only guessed at, or that nothing counts and hold one.
   std::vector<NodeId> doubtfulHolders;
   /// Objects that live on by themselves, as suspended tasks do.
   std::vector<NodeId> selfRooted;
-  /// Closure values that may have a dead capture, and the captures of others that may.
-  std::set<Address> suspectSlots;
-  llvm::DenseSet<Address> suspectContexts;
 
 private:
   class Builder;
   class Recogniser;
+  class Recorder;
 
-  enum class Role : uint8_t { Untyped, Counted, Uncounted, Dead, Owned, Variable };
+  static constexpr uint32_t maxKinds = 1 << 20;
 
-  struct Vertex {
-    /// An owned piece has no bytes of its own.
-    uint32_t bytesOrOwner = 0;
-    uint32_t kind : 24 = 0;
-    Role role : 7 = Role::Untyped;
-    bool isPartial : 1 = false;
-    /// The first closure that was seen to use it as its context, counting from 1.
-    uint32_t site = 0;
-  };
+  /// The allocator rounds up by less than its smallest chunk. Any more is storage at the end.
+  static bool hasTail(const ObjectKind &kind, uint32_t size) {
+    return kind.size != 0 && size - kind.size >= ChunkHeader::minSize;
+  }
 
-  struct EdgeRange {
-    uint32_t first = 0;
-    uint32_t count = 0;
-  };
+  const ObjectKind *kindOf(Vertex vertex) const {
+    return vertex.role() == Role::Owned || vertex.index() == 0 ? nullptr : kinds[vertex.index()];
+  }
 
-  LargeVector<Vertex> nodes;
+  uint32_t ownBytesOf(NodeId node) const {
+    Vertex vertex = nodes[node];
+    const ObjectKind *kind = kindOf(vertex);
+    if (!kind)
+      return 0;
+    bool fillsIt = kind->size == 0 || (vertex.isPartial() && hasTail(*kind, snapshot.sizeOf(node)));
+    return fillsIt ? snapshot.sizeOf(node) : kind->size;
+  }
+
+  /// The number of a kind, counting from 1. For the command's thread.
+  uint32_t numberOf(const ObjectKind &kind);
+
+  Vertices nodes;
   /// These three are filled only if edges are kept.
-  LargeVector<uint32_t> counts;
-  LargeVector<EdgeRange> links;
-  LargeVector<Edge> edges;
-  std::vector<const ObjectKind *> kinds{nullptr};
+  EdgeTable edges;
+  LargeVector<int32_t> unheld;
+  LargeVector<uint32_t> ownedBytes;
+  /// It never moves, since other threads read it while it grows.
+  std::unique_ptr<const ObjectKind *[]> kinds =
+      std::make_unique_for_overwrite<const ObjectKind *[]>(maxKinds);
+  llvm::DenseMap<const ObjectKind *, uint32_t> kindNumbers;
   /// For allocations whose type only a pointer to them gave.
   std::unordered_map<const Type *, ObjectKind> pointedKinds;
   std::vector<RootVariable> variables;

@@ -2,28 +2,37 @@
 // touching them would cost a third of a scan.
 #pragma once
 
+#include <llvm/Support/MathExtras.h>
+
 #include <sys/mman.h>
 
 #include <new>
-#include <thread>
 #include <vector>
 
 namespace closure::heap {
+
+constexpr size_t hugePageSize = 2 << 20;
 
 /// Maps each request by itself and asks for huge pages. Room that is never touched costs nothing.
 template <class Item> struct LargeAllocator {
   using value_type = Item;
 
+  /// The kernel aligns a mapping to huge pages only if it is a whole number of them.
+  static size_t bytesFor(size_t count) {
+    size_t bytes = count * sizeof(Item);
+    return bytes < hugePageSize ? bytes : llvm::alignTo(bytes, hugePageSize);
+  }
+
   static Item *allocate(size_t count) {
-    void *start = mmap(nullptr, count * sizeof(Item), PROT_READ | PROT_WRITE,
+    void *start = mmap(nullptr, bytesFor(count), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
       throw std::bad_alloc();
-    madvise(start, count * sizeof(Item), MADV_HUGEPAGE);
+    madvise(start, bytesFor(count), MADV_HUGEPAGE);
     return static_cast<Item *>(start);
   }
 
-  static void deallocate(Item *start, size_t count) { munmap(start, count * sizeof(Item)); }
+  static void deallocate(Item *start, size_t count) { munmap(start, bytesFor(count)); }
 
   /// A fresh mapping is zero already, so `resize` touches nothing. Items that start as zero must
   /// therefore never be removed and added again.
@@ -34,17 +43,27 @@ template <class Item> struct LargeAllocator {
 
 template <class Item> using LargeVector = std::vector<Item, LargeAllocator<Item>>;
 
-/// Has the kernel clear the pages of a table on another core, just ahead of their first use.
-template <class Item> std::jthread prepare(LargeVector<Item> &table, size_t count) {
-  static constexpr size_t step = 2 << 20;
-  size_t size = count * sizeof(Item);
-  if (size < 2 * step)
-    return {};
-  return std::jthread(
-      [start = reinterpret_cast<char *>(table.data()), size](const std::stop_token &stop) {
-        for (size_t done = step; done < size && !stop.stop_requested(); done += step)
-          madvise(start + done, std::min(step, size - done), MADV_POPULATE_WRITE);
-      });
-}
+/// The huge page of a table that will be needed next, once half of the one before it is filled.
+class PageAhead {
+public:
+  /// The table has just been filled from item `before` to item `now`.
+  template <class Item> PageAhead(LargeVector<Item> &table, size_t before, size_t now) {
+    auto nearestPage = [](size_t count) {
+      return llvm::divideNearest(count * sizeof(Item), hugePageSize) * hugePageSize;
+    };
+    if (nearestPage(now) != nearestPage(before) &&
+        nearestPage(now) < table.capacity() * sizeof(Item))
+      start = reinterpret_cast<char *>(table.data()) + nearestPage(now);
+  }
+
+  /// Has the kernel clear it now, which can take milliseconds.
+  void prepare() const {
+    if (start)
+      madvise(start, 1, MADV_POPULATE_WRITE);
+  }
+
+private:
+  char *start = nullptr;
+};
 
 } // namespace closure::heap

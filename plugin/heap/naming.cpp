@@ -4,6 +4,8 @@
 #include "core/tree.h"
 #include "heap/walker.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace closure::heap {
 namespace {
 
@@ -23,7 +25,7 @@ std::string headOf(const std::string &path) { return path.substr(0, path.find_fi
 class Namer final : public Walker {
 public:
   Namer(const Graph &graph, NodeId node)
-      : Walker(graph.snapshot, graph.space.languages()), graph(graph), node(node) {
+      : Walker(graph.snapshot, graph.space, graph.crew), graph(graph), node(node) {
     keepsTrail = true;
   }
 
@@ -54,7 +56,9 @@ public:
     return {.from = start(), .type = kind ? kind->type : "memory"};
   }
 
-  const ObjectKind *kindAt(Address address) override { return graph.countedKindAt(address); }
+  const ObjectKind *kindAt(Address address) override {
+    return graph.countedKindOf(snapshot.nodeStartingAt(address));
+  }
   bool isChecking() override { return false; }
   void suspectClosure(Address) override {}
   void suspectCapture() override {}
@@ -104,7 +108,7 @@ private:
   }
 
   void reach(Address slot, Address target, const Site *site, bool isThunk) {
-    if (!wantedEdge || wantedEdge->label != Edge::labelOf(position.label, site) ||
+    if (!wantedEdge || wantedEdge->label != labelOf(site) ||
         snapshot.nodeAt(target) != wantedEdge->target)
       return;
     found.site = site;

@@ -11,10 +11,11 @@ using Clusters = std::array<AddressRange, 2>;
 
 // NOLINTBEGIN(portability-simd-intrinsics): markPortably is the portable form.
 __attribute__((target("avx2"))) __m256i within(__m256i addresses, const AddressRange &range) {
-  // Addresses have 56 bits, so a signed comparison serves.
-  return _mm256_and_si256(
-      _mm256_cmpgt_epi64(addresses, _mm256_set1_epi64x(static_cast<int64_t>(range.begin) - 1)),
-      _mm256_cmpgt_epi64(_mm256_set1_epi64x(static_cast<int64_t>(range.end)), addresses));
+  // Only a signed comparison exists. Flipping both top bits makes it an unsigned one.
+  constexpr uint64_t topBit = uint64_t{1} << 63;
+  return _mm256_cmpgt_epi64(
+      _mm256_set1_epi64x(static_cast<int64_t>(range.size() ^ topBit)),
+      _mm256_sub_epi64(addresses, _mm256_set1_epi64x(static_cast<int64_t>(range.begin ^ topBit))));
 }
 
 __attribute__((target("avx2"))) void

@@ -2,43 +2,22 @@
 
 namespace closure::heap {
 
-Accounts::Accounts(const Graph &graph)
-    : graph(graph), byObjects(graph.size()), byVariables(graph.size()), isHeld(graph.size()) {
-  for (NodeId node = 0; node < graph.size(); ++node) {
-    graph.space.tick("Counting references", node, graph.size());
-    uint32_t *held = graph.isVariable(node) ? byVariables.data() : byObjects.data();
-    for (const Edge &edge : graph.edgesOf(node))
-      held[edge.target] += !edge.isGuess;
-  }
-  LargeVector<NodeId> queue(graph.size());
-  size_t queued = 0;
-  auto hold = [&](NodeId node) {
-    isHeld[node] = true;
-    queue[queued] = node;
-    queued += !graph.edgesOf(node).empty();
-  };
-  // Nothing tells whether an object without a count is held, so it is taken to be.
-  for (NodeId node = 0; node < graph.size(); ++node)
-    if (!graph.isCounted(node) || heldFromOutside(node) > 0)
-      hold(node);
-  for (size_t next = 0; next < queued; ++next) {
-    graph.space.tick("Counting references", next, graph.size());
-    graph.prefetch({&queue[next], queued - next});
-    for (const Edge &edge : graph.edgesOf(queue[next]))
-      if (!edge.isGuess && !isHeld[edge.target])
-        hold(edge.target);
-  }
-}
-
-Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t wanted)
-    : graph(graph), accounts(accounts), goal(goal), wanted(wanted), parents(graph.size()) {
+Reach::Reach(const Graph &graph, NodeId goal, size_t wanted)
+    : graph(graph), goal(goal), wanted(wanted), byVariables(graph.size()),
+      variableCount(graph.size() - graph.snapshot.size()), parents(graph.size()) {
   const Snapshot &snapshot = graph.snapshot;
   queue.reserve(graph.size());
   for (NodeId piece : graph.partlyTypedParts)
     partlyTyped[graph.ownerOf(piece)].push_back(piece);
-  for (NodeId node = snapshot.size(); node < graph.size(); ++node)
+  for (NodeId node = snapshot.size(); node < graph.size(); ++node) {
     start(node);
+    for (const Edge &edge : graph.edgesOf(node))
+      byVariables[edge.target] += !edge.isGuess;
+  }
+  if (goal != noNode && graph.isCounted(goal) && unexplained(goal) == 0)
+    awaited = graph.heldByObjects(goal) - referencesFromBehind();
   spread(false);
+  isCertain = !arrivals.empty();
   if (isDone())
     return;
 
@@ -48,6 +27,8 @@ Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t w
   for (NodeId piece : graph.selfRooted)
     if (piece != goal)
       start(piece);
+  // Their certain edges are followed a second time, and so can no longer be counted.
+  awaited = UINT64_MAX;
   llvm::append_range(queue, guessers);
   spread(true);
   startFromOutside(true);
@@ -57,6 +38,27 @@ Reach::Reach(const Graph &graph, const Accounts &accounts, NodeId goal, size_t w
       follow(graph.size() + index, target, true);
   spread(true);
   startFromOutside(false);
+}
+
+// An object's own closures often capture it. No path leads to those but through the object, so the
+// search need not go through the whole heap in the hope of one.
+uint64_t Reach::referencesFromBehind() const {
+  constexpr size_t maxEdges = 1000;
+  llvm::DenseMap<NodeId, uint64_t> fromBehind;
+  std::vector<NodeId> behind{goal};
+  for (size_t index = 0, edges = 0; index < behind.size(); ++index) {
+    for (const Edge &edge : graph.edgesOf(behind[index])) {
+      NodeId node = edge.target;
+      if (++edges > maxEdges)
+        return fromBehind[goal];
+      if (!edge.isGuess && graph.isCounted(node) &&
+          ++fromBehind[node] == graph.heldByObjects(node) && node != goal &&
+          graph.heldFromOutside(node) + byVariables[node] == 0 &&
+          !graph.kindOf(node)->describeAsRoot)
+        behind.push_back(node);
+    }
+  }
+  return fromBehind[goal];
 }
 
 void Reach::start(NodeId node) {
@@ -74,8 +76,7 @@ void Reach::startFromOutside(bool inFilesAndStacks) {
 }
 
 void Reach::follow(NodeId from, NodeId to, bool isGuess) {
-  if (isGuess && graph.isCounted(to) &&
-      accounts.unexplained(to) <= (to == goal ? guessedArrivals : 0))
+  if (isGuess && graph.isCounted(to) && unexplained(to) <= (to == goal ? guessedArrivals : 0))
     return;
   if (to != goal) {
     if (!reaches(to)) {
@@ -97,6 +98,7 @@ void Reach::spread(bool guesses) {
     for (const Edge &edge : graph.edgesOf(node)) {
       if (guesses || !edge.isGuess)
         follow(node, graph.ownerOf(edge.target), edge.isGuess);
+      awaited -= edge.target == goal && !edge.isGuess && !graph.isVariable(node);
       hasGuesses |= edge.isGuess;
     }
     if (hasGuesses && guesses)

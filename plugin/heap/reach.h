@@ -1,42 +1,27 @@
-// What keeps each object alive: by the evidence of reference counts, and by paths from the roots.
+// The paths from the roots to each object.
 #pragma once
 
 #include "heap/naming.h"
 
 namespace closure::heap {
 
-/// An object whose strong references all come from leaked objects is leaked too, whatever stale
-/// words still point to it.
-class Accounts {
-public:
-  explicit Accounts(const Graph &graph);
-
-  bool isLeaked(NodeId node) const { return graph.isCounted(node) && !isHeld[node]; }
-  /// The strong references that no object was found to hold.
-  uint32_t heldFromOutside(NodeId node) const {
-    uint32_t count = graph.isCounted(node) ? graph.strongCount(node) : 0;
-    return count - std::min(count, byObjects[node]);
-  }
-  /// Those that no variable was found to hold either.
-  uint32_t unexplained(NodeId node) const {
-    return heldFromOutside(node) - std::min(heldFromOutside(node), byVariables[node]);
-  }
-
-private:
-  const Graph &graph;
-  LargeVector<uint32_t> byObjects;
-  LargeVector<uint32_t> byVariables;
-  LargeVector<uint8_t> isHeld;
-};
-
 /// Searches outwards from the roots, breadth first. References that are certain are all followed
 /// before the first guess, and a guess leads only to an object with a reference to spare.
 class Reach {
 public:
   /// The search does not go on through `goal`, and stops once it has `wanted` ways to it.
-  Reach(const Graph &graph, const Accounts &accounts, NodeId goal = noNode, size_t wanted = 1);
+  Reach(const Graph &graph, NodeId goal = noNode, size_t wanted = 1);
 
   bool reaches(NodeId node) const { return parents[node] != 0; }
+
+  /// The strong references that neither an object nor a variable was found to hold.
+  uint32_t unexplained(NodeId node) const {
+    uint32_t count = graph.heldFromOutside(node);
+    return count == 0 ? 0 : count - std::min(count, byVariables[node]);
+  }
+
+  /// Whether a variable leads to the goal without any guess.
+  bool isCertain = false;
 
   struct Way {
     Root root;
@@ -48,7 +33,10 @@ public:
   std::vector<Way> ways() const;
 
 private:
-  bool isDone() const { return goal != noNode && arrivals.size() >= wanted; }
+  bool isDone() const {
+    return goal != noNode && (arrivals.size() >= wanted || (awaited == 0 && next >= variableCount));
+  }
+  uint64_t referencesFromBehind() const;
   void start(NodeId node);
   void spread(bool guesses);
   void follow(NodeId from, NodeId to, bool isGuess);
@@ -60,9 +48,12 @@ private:
   bool isRegister(NodeId node) const { return node >= graph.size(); }
 
   const Graph &graph;
-  const Accounts &accounts;
   NodeId goal;
   size_t wanted;
+  LargeVector<uint32_t> byVariables;
+  size_t variableCount;
+  /// The references to the goal that the search may still come to, apart from the variables'.
+  uint64_t awaited = UINT64_MAX;
   /// Counting from 1. A root is its own parent. Registers are numbered after the graph's nodes.
   LargeVector<NodeId> parents;
   std::vector<RootRegister> registers;

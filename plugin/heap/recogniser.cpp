@@ -1,152 +1,91 @@
 #include "heap/recogniser.h"
 
 #include "core/error.h"
-#include "heap/cores.h"
 
-#include <atomic>
-#include <mutex>
+#include <llvm/ADT/Hashing.h>
 
 namespace closure::heap {
 
-/// One thread's part. It reads only the snapshot and what the languages have said already, and
-/// writes only the entries of its own pieces.
-class Graph::Recogniser::Worker final : public Words {
-public:
-  explicit Worker(Recogniser &shared)
-      : shared(shared), graph(shared.graph), snapshot(graph.snapshot) {}
-
-  /// False if the languages must be asked, and `mayAsk` is not set.
-  bool recognise(NodeId piece, bool mayAsk) {
-    if (snapshot.useOf(piece) != Use::Live)
-      return true;
-    Address address = snapshot.startOf(piece);
-    uint64_t first = word(address);
-    uint32_t kind = 0;
-    if (first >= leastValidPointer && first <= addressBits && first % wordSize == 0 &&
-        (!shared.runTimeLanguages.empty() || snapshot.isInImage(first, window))) {
-      auto known = shared.kindsByFirstWord.find(first);
-      if (known == shared.kindsByFirstWord.end() && !mayAsk)
-        return false;
-      kind = known != shared.kindsByFirstWord.end() ? known->second
-                                                    : shared.askLanguages(address, first);
-    }
-    ++allocations;
-    if (kind == 0 || !assign(piece, kind))
-      shared.mayBeUntyped.set(piece);
-    else if (!graph.isCounted(piece))
-      shared.awaitsOwner.set(piece);
-    return true;
-  }
-
-  bool assign(NodeId piece, uint32_t index) {
-    const ObjectKind &kind = *graph.kinds[index];
-    uint32_t size = snapshot.sizeOf(piece);
-    std::optional<uint64_t> count =
-        kind.strongCount ? kind.strongCount(snapshot.startOf(piece), *this) : 1;
-    if (!count || size < kind.size)
-      return false;
-    Role role = kind.strongCount ? Role::Counted : Role::Uncounted;
-    // The allocator rounds up by less than its smallest chunk. Any more is storage at the object's
-    // end.
-    bool hasTail = kind.size != 0 && size - kind.size >= ChunkHeader::minSize;
-    graph.nodes[piece] =
-        Vertex{.bytesOrOwner = kind.size == 0 || hasTail ? size : static_cast<uint32_t>(kind.size),
-               .kind = index,
-               .role = *count == 0 ? Role::Dead : role,
-               .isPartial = hasTail && *count != 0};
-    if (shared.keepsCounts)
-      graph.counts[piece] = std::min<uint64_t>(*count, UINT32_MAX);
-    if (hasTail)
-      shared.mayBeUntyped.set(piece);
-    contexts += kind.isContext && *count != 0;
-    return *count != 0;
-  }
-
-  /// One thread at a time.
-  void addTotals() {
-    graph.snapshot.coverage.allocations += allocations;
-    shared.contexts += contexts;
-  }
-
-private:
-  KeptWords wordsAround(Address address) override { return snapshot.wordsAround(address, window); }
-
-  Recogniser &shared;
-  Graph &graph;
-  const Snapshot &snapshot;
-  Snapshot::Window window;
-  uint64_t allocations = 0;
-  uint64_t contexts = 0;
-};
-
-Graph::Recogniser::Recogniser(Graph &graph, Tracer &tracer, bool keepsCounts)
-    : mayBeUntyped(graph.snapshot.size()), awaitsOwner(graph.snapshot.size()), graph(graph),
-      tracer(tracer), keepsCounts(keepsCounts), languages(graph.space.languages()),
-      unasked(graph.snapshot.size()) {
+Graph::Recogniser::Recogniser(Graph &graph, ScannedMemory &memory, bool keepsCounts)
+    : graph(graph), memory(memory), snapshot(graph.snapshot), keepsCounts(keepsCounts),
+      languages(graph.space.languages()) {
   llvm::copy_if(languages, std::back_inserter(runTimeLanguages),
                 std::mem_fn(&Language::makesTypesAtRunTime));
-  for (NodeId piece : graph.snapshot.outsidePieces())
-    mayBeUntyped.set(piece);
 }
 
-// A language can be asked only on LLDB's thread, so the work goes in rounds: all cores take the
-// pieces whose first word is known, and then this one takes the rest. Rounds start small, when
-// little is known.
-void Graph::Recogniser::recogniseAll() {
-  constexpr NodeId shortestSlice = 8192;
-  constexpr NodeId longestRound = 1 << 20;
-  NodeId total = graph.snapshot.size();
-  for (NodeId begin = 0, end = 0; begin < total; begin = end) {
-    graph.space.progress("Recognising objects", begin, total);
-    end = std::min(
-        total, begin + std::clamp(4 * std::min(begin, longestRound), shortestSlice, longestRound));
-    // A multiple of 64, so that no two threads share a word of a bit vector.
-    NodeId slice = alignUp((end - begin) / usableCores() + 1, shortestSlice);
-    std::atomic<NodeId> next = begin;
-    std::mutex totals;
-    onAllCores(llvm::divideCeil(end - begin, slice), [&](bool) {
-      Worker worker(*this);
-      for (NodeId piece = 0; (piece = next.fetch_add(slice)) < end;)
-        for (NodeId last = std::min(piece + slice, end); piece < last; ++piece)
-          if (!worker.recognise(piece, false))
-            unasked.set(piece);
-      std::scoped_lock lock(totals);
-      worker.addTotals();
-    });
-    Worker worker(*this);
-    for (int piece = unasked.find_first_in(begin, end); piece >= 0;
-         piece = unasked.find_first_in(piece + 1, end)) {
-      graph.space.tick("Recognising objects", piece, total);
-      worker.recognise(piece, true);
-    }
-    worker.addTotals();
-  }
+uint32_t Graph::Recogniser::askLanguages(Address address) {
+  for (Language *language : snapshot.isInImage(memory.word(address)) ? languages : runTimeLanguages)
+    if (const ObjectKind *kind =
+            attempt([&] { return language->kindOf(address, memory); }).value_or(nullptr))
+      return graph.numberOf(*kind);
+  return 0;
+}
+
+Graph::Recogniser::Clue Graph::Recogniser::clueFrom(Address address, uint64_t first) {
+  if (!snapshot.isInImage(first) && llvm::none_of(runTimeLanguages, [&](const Language *language) {
+        return language->mayBeTypeMadeAtRunTime(first, memory);
+      }))
+    return {first};
+  uint32_t number = memory.recall([&] { return askLanguages(address); }, first);
+  return {first, number, number == 0 ? 0 : graph.kinds[number]->tellingWords};
+}
+
+[[gnu::always_inline]] inline uint32_t Graph::Recogniser::kindAt(Address address) {
+  uint64_t first = memory.word(address);
+  if (first < leastValidPointer || first > addressBits || first % wordSize != 0)
+    return 0;
+  Clue &clue = recentClues[WordKeys::getHashValue(first) % recentClues.size()];
+  if (clue.first != first)
+    clue = clueFrom(address, first);
+  if (clue.tellingWords == 0)
+    return clue.number;
+  auto learn = [&] { return askLanguages(address); };
+  if (clue.tellingWords == ObjectKind::askEach)
+    return memory.ask(learn);
+  llvm::hash_code words = first;
+  for (uint64_t index = 0; index < clue.tellingWords; ++index)
+    words = llvm::hash_combine(words, memory.word(address + ((2 + index) * wordSize)));
+  return memory.recall(learn, first, words);
+}
+
+[[gnu::always_inline]] inline Graph::Recogniser::Reading Graph::Recogniser::read(NodeId piece,
+                                                                                 uint32_t number) {
+  const ObjectKind &kind = *graph.kinds[number];
+  uint32_t size = snapshot.sizeOf(piece);
+  std::optional<uint64_t> count =
+      kind.strongCount ? kind.strongCount(snapshot.startOf(piece), memory) : 1;
+  if (!count || size < kind.size)
+    return {};
+  if (*count == 0)
+    return {{Role::Dead, number}};
+  contexts += kind.isContext;
+  if (!kind.strongCount)
+    return {{Role::AwaitsOwner, number, hasTail(kind, size)}};
+  return {{Role::Counted, number, hasTail(kind, size)},
+          static_cast<int32_t>(std::min<uint64_t>(*count, INT32_MAX))};
+}
+
+void Graph::Recogniser::recognise(NodeId piece) {
+  uint32_t number = kindAt(snapshot.startOf(piece));
+  Reading reading = number == 0 ? Reading() : read(piece, number);
+  // Even zero is written. The tracing would otherwise map a page of zeros, and then fault again.
+  graph.nodes.set(piece, reading.vertex);
+  if (keepsCounts && reading.count != 0)
+    graph.unheld[piece] = reading.count;
 }
 
 bool Graph::Recogniser::assign(NodeId piece, const ObjectKind &kind) {
-  Worker worker(*this);
-  bool isLive = worker.assign(piece, indexOf(kind));
-  worker.addTotals();
+  Vertex seen = graph.nodes[piece];
+  auto [vertex, count] = read(piece, memory.recall([&] { return graph.numberOf(kind); }, &kind));
+  Role role = vertex.isCounted() ? Role::CountedLate : Role::Uncounted;
+  bool isLive = vertex.role() != Role::Untyped && vertex.role() != Role::Dead;
+  if (seen.role() != Role::Untyped ||
+      !graph.nodes.replace(piece, seen,
+                           isLive ? Vertex(role, vertex.index(), vertex.isPartial()) : vertex))
+    return false;
+  if (keepsCounts)
+    std::atomic_ref(graph.unheld[piece]) += count;
   return isLive;
-}
-
-uint32_t Graph::Recogniser::indexOf(const ObjectKind &kind) {
-  return cached(kindIndices, &kind, [&] {
-    graph.kinds.push_back(&kind);
-    return graph.kinds.size() - 1;
-  });
-}
-
-uint32_t Graph::Recogniser::askLanguages(Address address, uint64_t first) {
-  bool isInImage = graph.snapshot.isInImage(first);
-  const ObjectKind *kind = nullptr;
-  for (Language *language : isInImage ? languages : runTimeLanguages)
-    if (!kind)
-      kind = attempt([&] { return language->kindOf(address, tracer); }).value_or(nullptr);
-  uint32_t index = kind ? indexOf(*kind) : 0;
-  if (kind ? !kind->varies : isInImage)
-    kindsByFirstWord[first] = index;
-  return index;
 }
 
 } // namespace closure::heap

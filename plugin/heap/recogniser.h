@@ -1,45 +1,50 @@
 // Gives allocations their kinds, first of all those that describe themselves.
 #pragma once
 
-#include "core/cached.h"
 #include "heap/graph.h"
-
-#include <llvm/ADT/BitVector.h>
 
 namespace closure::heap {
 
+/// One for each thread.
 class Graph::Recogniser {
 public:
-  /// The languages are given `tracer` with each question.
-  Recogniser(Graph &graph, Tracer &tracer, bool keepsCounts);
+  /// Call on the command's thread. `memory` is that of the thread that will use it.
+  Recogniser(Graph &graph, ScannedMemory &memory, bool keepsCounts);
 
-  void recogniseAll();
-  /// False if the piece turns out not to be a live object of this kind.
+  /// For a live piece that no other thread is looking at.
+  void recognise(NodeId piece);
+  /// For an untyped piece. False if it turns out not to be a live object of this kind.
   bool assign(NodeId piece, const ObjectKind &kind);
 
-  /// Pieces that may have words of no known type. This spares the search a look at every node.
-  llvm::BitVector mayBeUntyped;
-  /// Objects that nothing counts, and that have not been traced.
-  llvm::BitVector awaitsOwner;
   /// The number of live objects that are one closure's context.
   uint64_t contexts = 0;
 
 private:
-  class Worker;
+  struct Reading {
+    Vertex vertex;
+    int32_t count = 0;
+  };
 
-  uint32_t indexOf(const ObjectKind &kind);
-  uint32_t askLanguages(Address address, uint64_t first);
+  /// What an object's first word tells.
+  struct Clue {
+    uint64_t first = 0;
+    uint32_t number = 0;
+    uint32_t tellingWords = 0;
+  };
+
+  uint32_t kindAt(Address address);
+  Clue clueFrom(Address address, uint64_t first);
+  uint32_t askLanguages(Address address);
+  Reading read(NodeId piece, uint32_t number);
 
   Graph &graph;
-  Tracer &tracer;
+  ScannedMemory &memory;
+  const Snapshot snapshot;
   bool keepsCounts;
   std::vector<Language *> languages;
   std::vector<Language *> runTimeLanguages;
-  /// Zero for a word that starts no object.
-  WordMap<uint32_t> kindsByFirstWord;
-  llvm::DenseMap<const ObjectKind *, uint32_t> kindIndices;
-  /// Pieces whose first word had not been seen before.
-  llvm::BitVector unasked;
+  /// By the hash of the word.
+  std::array<Clue, 1024> recentClues;
 };
 
 } // namespace closure::heap

@@ -2,6 +2,7 @@
 // allocation is, every word that could be a pointer, and each allocation's first three words.
 #pragma once
 
+#include "heap/crew.h"
 #include "heap/glibc.h"
 #include "heap/pointer_filter.h"
 
@@ -11,23 +12,18 @@
 
 namespace closure::heap {
 
+/// A copy shares the tables, and is how another thread gets to them.
 class Snapshot {
 public:
   /// Past this much writable memory in one mapping, the mapping is left out.
   static constexpr uint64_t maxMapping = uint64_t{128} << 30;
 
-  /// The region that was last asked about. Another thread must bring its own.
-  struct Window {
-    Address begin = 0;
-    uint64_t size = 0;
-    /// An address less this is its offset within all the blocks.
-    Address bias = 0;
-    bool isImage = false;
-  };
+  /// With the variables, a vertex must have room for each one's number.
+  static constexpr NodeId maxPieces = 250'000'000;
 
-  explicit Snapshot(AddressSpace &space);
+  Snapshot(AddressSpace &space, Crew &crew, Coverage &coverage);
 
-  NodeId size() const { return pieces.size() - 1; }
+  NodeId size() const { return pieceCount; }
   Address startOf(NodeId node) const { return pieces[node].start(); }
   Use useOf(NodeId node) const { return pieces[node].use(); }
   /// An allocation's range leaves out the header of the next.
@@ -40,10 +36,10 @@ public:
   }
 
   /// The pieces that are not the allocator's, in order.
-  llvm::ArrayRef<NodeId> outsidePieces() const { return outside; }
+  llvm::ArrayRef<NodeId> outsidePieces() const { return tables->outside; }
 
   [[gnu::always_inline]] NodeId nodeAt(Address address) const {
-    if (!choose(address, recent))
+    if (!choose(address))
       return noNode;
     uint64_t offset = address - recent.bias;
     const Group &group = groups[offset / groupSize];
@@ -62,14 +58,22 @@ public:
                : noNode;
   }
 
-  KeptWords wordsAround(Address address) const { return wordsAround(address, recent); }
-  KeptWords wordsAround(Address address, Window &window) const {
+  [[gnu::always_inline]] KeptWords wordsAround(Address address) const {
     Address start = address / groupSize * groupSize;
-    if (!choose(address, window))
+    if (!choose(address))
       return {start};
-    uint64_t offset = address - window.bias;
+    uint64_t offset = address - recent.bias;
     const Group &group = groups[offset / groupSize];
     return {start, group.kept, blocks[offset / blockSize].values + group.keptBefore};
+  }
+
+  /// For a loop that knows which addresses it will look up, and which words it will read.
+  void prefetchNodeAt(Address address) const {
+    if (recent.contains(address))
+      __builtin_prefetch(&groups[(address - recent.bias) / groupSize]);
+  }
+  void prefetchWord(Address address) const {
+    __builtin_prefetch(wordsAround(address).find(address));
   }
 
   /// Zero for a word that was not kept.
@@ -90,20 +94,18 @@ public:
   }
 
   /// Numbers the scanned words, for a table with an entry for each.
-  size_t wordCount() const { return blocks.size() * blockSize / wordSize; }
+  size_t wordCount() const { return tables->blocks.size() * blockSize / wordSize; }
   std::optional<size_t> wordIndex(Address address) const {
-    return choose(address, recent) ? std::optional((address - recent.bias) / wordSize)
-                                   : std::nullopt;
+    return choose(address) ? std::optional((address - recent.bias) / wordSize) : std::nullopt;
   }
 
-  bool isInImage(Address address) const { return isInImage(address, recent); }
-  bool isInImage(Address address, const Window &window) const {
-    return address - window.begin < window.size ? window.isImage : findImage(address);
+  bool isInImage(Address address) const {
+    if (recent.contains(address))
+      return recent.isImage;
+    return address - recentImage.begin < recentImage.size() || findImage(address);
   }
   /// The thread whose stack this is in. That includes the part below its stack pointer.
   const ThreadState *threadAt(Address address) const;
-
-  Coverage coverage;
 
 private:
   /// Small enough to stay in a core's cache between being read and being searched.
@@ -138,28 +140,49 @@ private:
     Address firstLive = 0;
   };
 
+  struct Tables {
+    std::vector<Region> regions;
+    std::vector<Block> blocks;
+    LargeVector<Group> groups;
+    /// Only its capacity is used: room for every word, of which the part that is filled takes
+    /// memory.
+    LargeVector<uint64_t> keptWords;
+    /// The last one only marks the end of the one before it.
+    LargeVector<Piece> pieces;
+    std::vector<NodeId> outside;
+    std::vector<AddressRange> images;
+    std::vector<std::pair<AddressRange, ThreadState>> stacks;
+  };
+
+  /// A region that was asked about.
+  struct Window {
+    Address begin = 0;
+    uint64_t size = 0;
+    /// An address less this is its offset within all the blocks.
+    Address bias = 0;
+    bool isImage = false;
+
+    bool contains(Address address) const { return address - begin < size; }
+  };
+
   class Scan;
 
-  /// Moves the window to the region of `address`. False if there is none.
-  bool choose(Address address, Window &window) const {
-    return address - window.begin < window.size || findRegion(address, window);
-  }
+  /// Makes the region of `address` the recent one. False if there is none.
+  bool choose(Address address) const { return recent.contains(address) || findRegion(address); }
 
-  bool findRegion(Address address, Window &window) const;
+  bool findRegion(Address address) const;
   bool findImage(Address address) const;
-  void chooseRegions(AddressSpace &space);
+  void chooseRegions(AddressSpace &space, size_t threadCount, Coverage &coverage);
 
-  std::vector<Region> regions;
+  std::shared_ptr<Tables> tables = std::make_shared<Tables>();
+  /// The tables' own, one step nearer.
+  const Block *blocks = nullptr;
+  const Group *groups = nullptr;
+  const Piece *pieces = nullptr;
+  NodeId pieceCount = 0;
   mutable Window recent;
-  std::vector<Block> blocks;
-  LargeVector<Group> groups;
-  /// Only its capacity is used: room for every word, of which the part that is filled takes memory.
-  LargeVector<uint64_t> keptWords;
-  /// The last one only marks the end of the one before it.
-  LargeVector<Piece> pieces;
-  std::vector<NodeId> outside;
-  std::vector<AddressRange> images;
-  std::vector<std::pair<AddressRange, ThreadState>> stacks;
+  mutable Window previous;
+  mutable AddressRange recentImage;
 };
 
 } // namespace closure::heap

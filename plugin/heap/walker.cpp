@@ -6,12 +6,6 @@
 
 namespace closure::heap {
 
-AddressRange Walker::allocationAt(Address address) {
-  NodeId node = snapshot.nodeAt(address);
-  return node != noNode && snapshot.useOf(node) == Use::Live ? snapshot.rangeOf(node)
-                                                             : AddressRange();
-}
-
 void Walker::visit(const References &references, Address address) {
   // A list of unique pointers is as deep as it is long.
   constexpr unsigned maxDepth = 32;
@@ -51,6 +45,7 @@ void Walker::visit(const References &references, Address address) {
 }
 
 void Walker::visitAfter(const Turn &turn, const References &references, Address address) {
+  tick();
   if (ignores(references))
     return;
   llvm::SaveAndRestore label(position.label,
@@ -77,8 +72,10 @@ void Walker::visitElements(const References &each, Address first, uint64_t strid
                     each.entries[0].kind == References::Kind::Strong;
   if (areObjects && !keepsTrail) {
     llvm::SaveAndRestore label(position.label, mixLabel(position.label, each.entries.data()));
-    for (Address slot = first + each.entries[0].offset; count-- > 0; slot += stride)
+    for (Address slot = first + each.entries[0].offset; count-- > 0; slot += stride) {
+      tick();
       strong(slot, pointer(slot));
+    }
     return;
   }
   for (uint64_t index = 0; index < count; ++index) {
@@ -99,8 +96,10 @@ void Walker::ownedClosure(const Site &site, Address slot, Address context, uint6
 bool Walker::foreignClosure(Address slot) {
   if (!snapshot.isInImage(pointer(slot)))
     return false;
-  return llvm::any_of(languages, [&](Language *language) {
-    return attempt([&] { return language->traceClosure(slot, *this); }) == true;
+  return ask([&] {
+    return llvm::any_of(languages, [&](Language *language) {
+      return attempt([&] { return language->traceClosure(slot, *this); }) == true;
+    });
   });
 }
 
@@ -120,10 +119,20 @@ void Walker::walk(const References &references, Address address, Storage storage
   finishDeferred();
 }
 
+bool Walker::pointsIntoFiles(AddressRange range) {
+  bool found = false;
+  snapshot.forEachWord(range, [&](Address, uint64_t value) {
+    tick();
+    found |= snapshot.isInImage(value & addressBits);
+  });
+  return found;
+}
+
 void Walker::search(AddressRange range, Storage storage) {
   where = storage;
   isGuessing = true;
   snapshot.forEachWord(range, [&](Address slot, uint64_t value) {
+    tick();
     if (!snapshot.isInImage(value & addressBits))
       return;
     searchedSlot = slot;

@@ -2,16 +2,18 @@
 // reference is left to the subclass: building the graph, or naming one edge of it.
 #pragma once
 
-#include "heap/snapshot.h"
+#include "heap/view.h"
 
 namespace closure::heap {
 
-class Walker : public Tracer {
+class Walker : public View<Tracer> {
 public:
-  Walker(const Snapshot &snapshot, std::vector<Language *> languages)
-      : snapshot(snapshot), languages(std::move(languages)) {}
+  Walker(const Snapshot &snapshot, AddressSpace &space, Crew &crew)
+      : View(snapshot, space, crew), languages(space.languages()) {}
 
-  AddressRange allocationAt(Address address) final;
+  /// If not, a search of these words finds nothing.
+  bool pointsIntoFiles(AddressRange range);
+
   Storage storage() final { return where; }
   void visit(const References &references, Address address) final;
   void visitElement(const References &references, Address address, uint64_t index) final;
@@ -46,11 +48,14 @@ protected:
 
   void walk(const References &references, Address address, Storage storage);
   bool ignores(const References &references) const {
-    return !references.isPartial &&
-           llvm::all_of(references.entries, [&](const References::Entry &entry) {
-             return onlyStrongTo == 0 && entry.kind == References::Kind::Strong;
-           });
+    if (onlyStrongTo != 0 || references.isPartial)
+      return references.empty();
+    return std::ranges::all_of(references.entries, [](const References::Entry &entry) {
+      return entry.kind == References::Kind::Strong;
+    });
   }
+  /// For an edge from the current value.
+  uint32_t labelOf(const Site *through) const { return mixLabel(position.label, through) >> 3; }
   /// Looks for closures among words of no known type.
   void search(AddressRange range, Storage storage);
 
@@ -65,7 +70,6 @@ protected:
   /// A value that was visited has bytes of no known type.
   virtual void partlyTyped(Address /*address*/) {}
 
-  const Snapshot &snapshot;
   std::vector<Language *> languages;
   Position position;
   bool keepsTrail = false;
@@ -84,7 +88,11 @@ private:
     Position position;
   };
 
-  KeptWords wordsAround(Address address) final { return snapshot.wordsAround(address); }
+  /// Mixes something's identity into a label.
+  static uint32_t mixLabel(uint32_t label, const void *identity) {
+    return ((label + reinterpret_cast<uintptr_t>(identity)) * 0x9e37'79b9'7f4a'7c15) >> 32;
+  }
+
   void visitAfter(const Turn &turn, const References &references, Address address);
   void finishDeferred();
 
@@ -92,10 +100,5 @@ private:
   unsigned depth = 0;
   std::vector<Deferred> deferred;
 };
-
-/// Mixes something's identity into a label.
-inline uint32_t mixLabel(uint32_t label, const void *identity) {
-  return ((label + reinterpret_cast<uintptr_t>(identity)) * 0x9e37'79b9'7f4a'7c15) >> 32;
-}
 
 } // namespace closure::heap

@@ -1,6 +1,7 @@
 #include "heap/why.h"
 
 #include "core/error.h"
+#include "heap/components.h"
 #include "heap/reach.h"
 
 namespace closure::heap {
@@ -48,7 +49,7 @@ Path pathOf(const Graph &graph, const Reach::Way &way, bool endsAtClosure,
 Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
   Holders holders{value.name, goalOf(value)};
   Graph graph(space, {});
-  holders.coverage = graph.snapshot.coverage;
+  holders.coverage = graph.coverage;
   NodeId goal = graph.holderOf(holders.address);
   if (goal == noNode || (!graph.isVariable(goal) && graph.snapshot.useOf(goal) == Use::Outside)) {
     if (goal == noNode || !holders.coverage.gaps.empty())
@@ -68,16 +69,17 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
     dropBareStart(holders.paths.emplace_back(Path{graph.variableOf(goal).root, within}));
     return holders;
   }
-  Accounts accounts(graph);
+  // A variable may borrow its reference, so there can be more holders than references.
+  Reach reach(graph, goal, maxPaths);
   if (graph.isCounted(goal)) {
     holders.strong = graph.strongCount(goal);
-    holders.found = *holders.strong - accounts.unexplained(goal);
-    holders.isLeaked = accounts.isLeaked(goal);
+    holders.found = *holders.strong - reach.unexplained(goal);
+    holders.isLeaked = !reach.isCertain && graph.heldFromOutside(goal) == 0 &&
+                       Components(graph, [](const Component &) {}).isLeaked(goal);
   }
   if (holders.isLeaked)
     return holders;
-  // A variable may borrow its reference, so there can be more holders than references.
-  for (const Reach::Way &way : Reach(graph, accounts, goal, maxPaths).ways())
+  for (const Reach::Way &way : reach.ways())
     holders.paths.push_back(pathOf(graph, way, value.closure.has_value(), within));
   return holders;
 }

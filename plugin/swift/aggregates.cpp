@@ -10,12 +10,12 @@ class AggregateType : public SwiftType {
 public:
   using SwiftType::SwiftType;
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const override {
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const override {
     // They are those of the first field that has the most.
     uint32_t count = layout().extraInhabitants;
     for (const Field &member : fields())
       if (count > 0 && member.type->layout().extraInhabitants == count)
-        return member.type->extraInhabitant(place + *member.offset);
+        return member.type->extraInhabitant(place + *member.offset, source);
     return std::nullopt;
   }
 

@@ -172,6 +172,43 @@ private:
   Layout computeLayout() const override { return Layout::pointers(1, false); }
 };
 
+/// Traces the storage of a dictionary or a set.
+struct StoredTable {
+  TypeRef key;
+  References keys;
+  uint64_t keyStride;
+  /// Null for a set.
+  const References *values = nullptr;
+  uint64_t valueStride = 0;
+
+  /// The bitmap ends where the keys start. Its bits past the last bucket are set, but come after
+  /// those that the count takes in.
+  void operator()(Address storage, Tracer &tracer) const {
+    uint64_t count = tracer.word(storage + offsetof(HashStorage, count));
+    Address firstKey = tracer.word(storage + offsetof(HashStorage, keys));
+    Address firstValue = values ? tracer.word(storage + offsetof(HashStorage, values)) : firstKey;
+    Address bitmap = storage + HashStorage::bitmapOffset(values != nullptr);
+    Address end = tracer.allocationAt(storage).end;
+    if (firstKey <= bitmap || firstKey > firstValue || firstValue > end)
+      damaged(storage);
+    for (uint64_t index = 0, base = 0; index < count; base += 64, bitmap += wordSize) {
+      if (bitmap >= firstKey)
+        damaged(storage);
+      for (uint64_t bits = tracer.memory().word(bitmap); bits != 0 && index < count;
+           bits &= bits - 1) {
+        uint64_t bucket = base + std::countr_zero(bits);
+        Address address = firstKey + (bucket * keyStride);
+        Address value = firstValue + (bucket * valueStride);
+        if (std::max(address, value) > end)
+          damaged(storage);
+        tracer.visitElement(keys, address, index++);
+        if (values)
+          tracer.visitMapped(*values, value, *key, address);
+      }
+    }
+  }
+};
+
 } // namespace
 
 TypeRef collectionType(Runtime &runtime, llvm::StringRef name, const Types &arguments) {
@@ -195,36 +232,28 @@ void listStorageReferences(const SwiftType &collection, References &references) 
   const Types &parts = collection.id.arguments;
   if (llvm::all_of(parts, [](TypeRef part) { return part->references().empty(); }))
     return;
+  if (!llvm::all_of(parts, std::mem_fn(&SwiftType::knownLayout))) {
+    references.isPartial = true;
+    return;
+  }
   if (dynamic_cast<const ArrayType *>(&collection)) {
-    references.addCustom([element = parts[0]](Address storage, Tracer &tracer) {
-      uint64_t stride = element->layout().stride();
-      Address first = storage + ArrayStorage::elementsOffset(element->layout());
+    references.addCustom([&each = parts[0]->references(),
+                          element = parts[0]->layout()](Address storage, Tracer &tracer) {
       uint64_t count = tracer.word(storage + offsetof(ArrayStorage, count));
-      if (count > tracer.allocationAt(storage).size() / stride)
+      if (count > tracer.allocationAt(storage).size() / element.stride())
         damaged(storage);
-      tracer.visitElements(element->references(), first, stride, count);
+      tracer.visitElements(each, storage + ArrayStorage::elementsOffset(element), element.stride(),
+                           count);
     });
     return;
   }
-  References keys;
-  keys.include(parts[0]->references(), 0, parts.size() == 1 ? "" : "key");
-  references.addCustom([&collection, keys = std::move(keys)](Address storage, Tracer &tracer) {
-    const Types &types = collection.id.arguments;
-    Memory &memory = collection.runtime.memory;
-    auto body = memory.read<HashStorage>(storage);
-    if (!body.isValid() || body.count > tracer.allocationAt(storage).size())
-      damaged(storage);
-    BucketCursor cursor(memory, storage + HashStorage::bitmapOffset(types.size() == 2),
-                        body.buckets());
-    for (uint64_t index = 0; index < body.count; ++index) {
-      uint64_t bucket = cursor.bucket(index);
-      Address key = body.keys + (bucket * types[0]->layout().stride());
-      tracer.visitElement(keys, key, index);
-      if (types.size() == 2)
-        tracer.visitMapped(types[1]->references(),
-                           body.values + (bucket * types[1]->layout().stride()), *types[0], key);
-    }
-  });
+  StoredTable table{.key = parts[0], .keyStride = parts[0]->layout().stride()};
+  table.keys.include(parts[0]->references(), 0, parts.size() == 1 ? "" : "key");
+  if (parts.size() == 2) {
+    table.values = &parts[1]->references();
+    table.valueStride = parts[1]->layout().stride();
+  }
+  references.addCustom(std::move(table));
 }
 
 TypeRef collectionStoredIn(Runtime &runtime, const SwiftType &storage) {

@@ -19,8 +19,20 @@ public:
   Place payloadAt(const Place &place, Memory &memory) const;
 
 private:
+  /// Some of a payload's bits.
+  struct Mask {
+    /// The offset and the bits of each byte that has any.
+    std::vector<std::pair<uint64_t, uint8_t>> bytes;
+    unsigned count = 0;
+
+    Mask() = default;
+    explicit Mask(const std::vector<uint8_t> &bits);
+    /// The first 32 of them at `place`, packed together.
+    uint64_t gather(const Place &place, Memory &memory) const;
+  };
+
   void layOutSingle();
-  void layOutMultiple();
+  void layOutMultiple(std::vector<uint8_t> spare);
   uint64_t singleCaseAt(const Place &place, Memory &memory) const;
   uint64_t multipleCaseAt(const Place &place, Memory &memory) const;
   uint64_t extraTag(const Place &place, Memory &memory) const;
@@ -32,9 +44,9 @@ private:
   /// Tag bytes after the payload.
   uint64_t extraBytes = 0;
   /// With several payloads, each of their bits is in one of these three masks.
-  std::vector<uint8_t> usedBits;
-  std::vector<uint8_t> tagBits;
-  std::vector<uint8_t> spareBits;
+  Mask usedBits;
+  Mask tagBits;
+  Mask spareBits;
 };
 
 } // namespace closure::swift

@@ -11,10 +11,10 @@ class BasicEnumType : public SwiftType {
 public:
   using SwiftType::SwiftType;
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const final {
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const final {
     if (layout().extraInhabitants == 0)
       return std::nullopt;
-    uint64_t index = strategy().caseAt(place, memory);
+    uint64_t index = strategy().caseAt(place, source);
     return index < cases().size() ? std::nullopt : std::optional<uint32_t>(index - cases().size());
   }
 
@@ -75,10 +75,14 @@ protected:
       references = std::move(payloads[0]);
       return;
     }
-    references.addCustom([this, payloads = std::move(payloads)](Address address, Tracer &tracer) {
-      if (uint64_t index = strategy().caseAt(Place::at(address), memory); index < payloads.size())
-        tracer.visit(payloads[index], address);
-    });
+    references.addCustom(
+        [&cases = strategy(), payloads = std::move(payloads)](Address address, Tracer &tracer) {
+          if (!tracer.hasPointers(address, cases.layout().size))
+            return;
+          if (uint64_t index = cases.caseAt(Place::at(address), tracer.memory());
+              index < payloads.size())
+            tracer.visit(payloads[index], address);
+        });
   }
 
 private:

@@ -26,8 +26,8 @@ public:
                    std::move(spelling), format("any{0}/{1}", static_cast<int>(container), tables)}),
         container(container), tables(tables) {}
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const override {
-    return pointerInhabitant(container == Container::Opaque ? place + bufferSize : place);
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const override {
+    return pointerInhabitant(container == Container::Opaque ? place + bufferSize : place, source);
   }
 
   Node open(const Place &place, Reader &reader) const override {
@@ -71,19 +71,17 @@ private:
       Address metadata = tracer.word(buffer + bufferSize);
       if (metadata == 0)
         return;
-      TypeRef inlined = cached(inlineTypes, metadata, [&] {
+      // Null for a type whose values are boxed.
+      auto inlineReferences = [&] {
         TypeRef type = typeOfMetadata(runtime, metadata);
-        return witnessesOf(memory, metadata).fitsInBuffer() ? type : nullptr;
-      });
-      if (inlined)
-        tracer.visit(inlined->references(), buffer);
+        return witnessesOf(memory, metadata).fitsInBuffer() ? &type->references() : nullptr;
+      };
+      if (const References *inlined = tracer.recall(inlineReferences, metadata))
+        tracer.visit(*inlined, buffer);
       else
         tracer.strong(buffer, tracer.pointer(buffer));
     });
   }
-
-  /// Null for a type whose values are boxed.
-  mutable std::unordered_map<Address, TypeRef> inlineTypes;
 
   static Node openContent(TypeRef type, const Place &place, Reader &reader) {
     Node node = reader.openInside(*type, place);

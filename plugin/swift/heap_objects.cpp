@@ -11,7 +11,10 @@
 namespace closure::swift {
 namespace {
 
-std::optional<uint64_t> strongCountOf(Address object, Words &words) {
+/// All heap metadata has its destroying function this far in front of it.
+constexpr uint64_t destroyOffset = 2 * wordSize;
+
+std::optional<uint64_t> strongCountOf(Address object, ScannedMemory &words) {
   RefCountWord word{words.word(object + wordSize)};
   if (word.hasSideTable()) {
     if (words.word(word.sideTable()) != object)
@@ -40,7 +43,7 @@ void describeClass(Runtime &runtime, Address address, const HeapMetadata &metada
     kind.size = *metadata.size;
   includeFields(kind.references, layout.fields);
   kind.references.isPartial |= !layout.missing.empty() || !layout.internals.empty();
-  addLibraryReferences(runtime, layout, kind.references);
+  addLibraryReferences(layout, kind.references);
 }
 
 void describeContext(Runtime &runtime, const HeapObject &context, ObjectKind &kind) {
@@ -67,18 +70,22 @@ void describeContext(Runtime &runtime, const HeapObject &context, ObjectKind &ki
 void describeErrorBox(Runtime &runtime, ObjectKind &kind) {
   kind.type = "any Error";
   kind.references.addCustom([&runtime](Address box, Tracer &tracer) {
-    TypeRef type = typeOfMetadata(runtime, tracer.word(box + headerSize));
-    tracer.visit(type->references(),
-                 box + alignUp(headerSize + (2 * wordSize), type->layout().alignment));
+    Address metadata = tracer.word(box + headerSize);
+    auto content = [&] {
+      TypeRef type = typeOfMetadata(runtime, metadata);
+      return std::pair(&type->references(), type->layout().alignment);
+    };
+    auto [references, alignment] = tracer.recall(content, metadata);
+    tracer.visit(*references, box + alignUp(headerSize + (2 * wordSize), alignment));
   });
 }
 
 /// The words that tell one generic context's arguments from another's.
 Runtime::KindKey genericWords(const CaptureDescriptor &descriptor, Address context,
-                              Tracer &tracer) {
-  Runtime::KindKey words{tracer.word(context)};
+                              ScannedMemory &scanned) {
+  Runtime::KindKey words{scanned.word(context)};
   for (uint64_t index = 0; index < descriptor.bindings; ++index)
-    words.push_back(tracer.word(context + headerSize + (index * wordSize)));
+    words.push_back(scanned.word(context + headerSize + (index * wordSize)));
   return words;
 }
 
@@ -112,8 +119,12 @@ const Site *siteAt(Runtime &runtime, Address function) {
 
 bool startsLongChain(Runtime &runtime, Address slot, Tracer &tracer) {
   for (uint64_t length = 0; length < Closure::longChain; ++length) {
-    const Code &code = codeAt(runtime, tracer.word(slot));
-    if (!code.isThunk || code.hasLeadingWords)
+    Address function = tracer.word(slot);
+    auto isPlainThunk = [&] {
+      const Code &code = codeAt(runtime, function);
+      return code.isThunk && !code.hasLeadingWords;
+    };
+    if (!tracer.recall(isPlainThunk, function))
       return false;
     slot = tracer.word(slot + wordSize) + headerSize;
   }
@@ -131,39 +142,46 @@ void includeFields(References &references, const std::vector<Field> &fields) {
   }
 }
 
-bool mayBeObject(Program &program, Address address, Tracer &tracer) {
-  // All heap metadata has its destroying function two words in front of it.
-  Address metadata = tracer.word(address);
-  Address destroy = metadata - (2 * wordSize);
-  if (program.imageAt(metadata))
-    return program.memory.tryRead<Address>(destroy).value_or(0) >= leastValidPointer;
-  return tracer.allocationAt(metadata).begin <= destroy && program.isCode(tracer.word(destroy));
+bool mayBeMetadataInFile(Program &program, Address metadata) {
+  return program.memory.tryRead<Address>(metadata - destroyOffset).value_or(0) >= leastValidPointer;
 }
 
-const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer) {
-  Address first = tracer.word(address);
+bool mayBeMetadataMadeAtRunTime(const Program &program, Address metadata, ScannedMemory &scanned) {
+  Address destroy = scanned.word(metadata - destroyOffset);
+  return destroy >= leastValidPointer &&
+         scanned.allocationAt(metadata).begin <= metadata - destroyOffset &&
+         program.imageAt(destroy) &&
+         scanned.recall([&] { return attempt([&] { return program.isCode(destroy); }) == true; },
+                        destroy);
+}
+
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory &scanned) {
+  Address first = scanned.word(address);
   HeapObject object{{.address = address, .metadata = first}, &heapMetadataAt(runtime, first)};
   const HeapMetadata &metadata = *object.metadata;
   Runtime::KindKey key{first};
-  bool varies = metadata.kind == MetadataKind::Task;
-  bool isSpent = varies && isSpentTask(runtime, address);
+  bool isTask = metadata.kind == MetadataKind::Task;
+  uint32_t tellingWords = isTask ? ObjectKind::askEach : 0;
+  bool isSpent = isTask && isSpentTask(runtime, address);
   if (isSpent)
     key.push_back(0);
   if (metadata.captureDescriptor != 0) {
     const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] {
       return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor);
     });
-    varies = !descriptor.sources.empty();
-    key = genericWords(descriptor, address, tracer);
+    tellingWords = descriptor.sources.empty() ? 0 : descriptor.bindings;
+    key = genericWords(descriptor, address, scanned);
     // An argument that comes from a captured object is found only by laying the context out.
     if (llvm::any_of(descriptor.sources,
-                     [](const auto &source) { return !source.path.starts_with("B"); }))
+                     [](const auto &source) { return !source.path.starts_with("B"); })) {
+      tellingWords = ObjectKind::askEach;
       for (const Types &level : contextLayoutOf(runtime, object).bindings)
         for (TypeRef type : level)
           key.push_back(reinterpret_cast<uintptr_t>(type));
+    }
   }
   return &cached(runtime.objectKinds, key, [&] {
-    ObjectKind kind{.strongCount = strongCountOf, .varies = varies};
+    ObjectKind kind{.strongCount = strongCountOf, .tellingWords = tellingWords};
     if (metadata.isClass())
       describeClass(runtime, first, metadata, kind);
     else if (metadata.isContextOrBox())
@@ -181,7 +199,7 @@ void traceFunction(Runtime &runtime, Address slot, Tracer &tracer) {
   Address context = tracer.pointer(slot + wordSize);
   if (function < leastValidPointer || context == 0)
     return;
-  const Site *site = siteAt(runtime, function);
+  const Site *site = tracer.recall([&] { return siteAt(runtime, function); }, function);
   tracer.sharedClosure(site, slot, context);
   if (!site && tracer.isChecking() && startsLongChain(runtime, slot, tracer))
     tracer.suspectClosure(slot);

@@ -10,9 +10,10 @@ class Program;
 namespace closure::swift {
 
 /// Null unless a Swift object starts at `address`. The tests that need no runtime come first, in
-/// `mayBeObject`.
-const ObjectKind *kindOfObject(Runtime &runtime, Address address, Tracer &tracer);
-bool mayBeObject(Program &program, Address address, Tracer &tracer);
+/// the two after it. Any thread may call the last.
+const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory &scanned);
+bool mayBeMetadataInFile(Program &program, Address metadata);
+bool mayBeMetadataMadeAtRunTime(const Program &program, Address metadata, ScannedMemory &scanned);
 
 /// Traces the closure value at `slot`, whose type is known to be a function's.
 void traceFunction(Runtime &runtime, Address slot, Tracer &tracer);

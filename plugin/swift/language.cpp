@@ -147,9 +147,10 @@ public:
     return undeclared(context ? Place::ofWords({function, *context}) : Place::ofWords({function}));
   }
 
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
-    return usesSwift() && mayBeObject(program, address, tracer)
-               ? kindOfObject(runtime(), address, tracer)
+  const ObjectKind *kindOf(Address address, ScannedMemory &scanned) override {
+    Address first = scanned.word(address);
+    return usesSwift() && (!program.imageAt(first) || mayBeMetadataInFile(program, first))
+               ? kindOfObject(runtime(), address, scanned)
                : nullptr;
   }
 
@@ -177,6 +178,9 @@ public:
   }
 
   bool makesTypesAtRunTime() override { return usesSwift(); }
+  bool mayBeTypeMadeAtRunTime(Address word, ScannedMemory &scanned) const override {
+    return mayBeMetadataMadeAtRunTime(program, word, scanned);
+  }
 
   void prepareForHeap() override {
     if (usesSwift())

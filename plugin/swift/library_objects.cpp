@@ -7,7 +7,7 @@ namespace {
 
 /// A source points to a record of its handlers, which points back with the bits inverted. Each
 /// handler is a continuation, whose context is the block.
-void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
+void traceSourceHandlers(Address slot, Tracer &tracer) {
   constexpr uint64_t sourceSize = 128;
   constexpr uint64_t ownerOffset = 8;
   constexpr uint64_t continuationContextOffset = 40;
@@ -16,7 +16,7 @@ void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
     return;
   for (Address field = source; field < source + sourceSize; field += wordSize) {
     AddressRange record = tracer.allocationAt(tracer.word(field));
-    if (record.size() == 0 || memory.word(record.begin + ownerOffset) != ~source ||
+    if (record.size() == 0 || tracer.word(record.begin + ownerOffset) != ~source ||
         !tracer.owns(record.begin))
       continue;
     for (Address handler = record.begin; handler < record.end; handler += wordSize) {
@@ -31,16 +31,13 @@ void traceSourceHandlers(Memory &memory, Address slot, Tracer &tracer) {
 
 } // namespace
 
-void addLibraryReferences(Runtime &runtime, const ClassLayout &layout, References &references) {
+void addLibraryReferences(const ClassLayout &layout, References &references) {
   bool isSource = llvm::any_of(layout.lineage, [](TypeRef type) {
     return type->id.nominal->module == "Dispatch" && type->name() == "DispatchSource";
   });
   for (References::Entry &entry : references.entries)
     if (isSource && entry.name == "__wrapped")
-      entry = {entry.offset, References::Kind::Custom, "handler", nullptr,
-               [&runtime](Address slot, Tracer &tracer) {
-                 traceSourceHandlers(runtime.memory, slot, tracer);
-               }};
+      entry = {entry.offset, References::Kind::Custom, "handler", nullptr, traceSourceHandlers};
 }
 
 } // namespace closure::swift

@@ -6,6 +6,6 @@
 namespace closure::swift {
 
 /// Adds the handlers of a dispatch source.
-void addLibraryReferences(Runtime &runtime, const ClassLayout &layout, References &references);
+void addLibraryReferences(const ClassLayout &layout, References &references);
 
 } // namespace closure::swift

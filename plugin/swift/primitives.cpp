@@ -32,10 +32,10 @@ public:
     fixed.narrowFloats = encoding == Encoding::Real && fixed.size < wordSize;
   }
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const override {
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const override {
     if (fixed.extraInhabitants == 0 || valueBits == 0)
-      return SwiftType::extraInhabitant(place);
-    uint64_t number = place.number(memory, fixed.size);
+      return SwiftType::extraInhabitant(place, source);
+    uint64_t number = place.number(source, fixed.size);
     if (number >> valueBits == 0)
       return std::nullopt;
     return number - (uint64_t{1} << valueBits);

@@ -74,8 +74,8 @@ public:
     return node;
   }
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const override {
-    return is(Kind::Weak) ? std::nullopt : inner.extraInhabitant(place);
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const override {
+    return is(Kind::Weak) ? std::nullopt : inner.extraInhabitant(place, source);
   }
 
 private:

@@ -28,8 +28,8 @@ public:
       : SwiftType(runtime, standardIdentity(name, {})),
         boundsSize(name == "Substring" ? 2 * wordSize : 0) {}
 
-  std::optional<uint32_t> extraInhabitant(const Place &place) const override {
-    return pointerInhabitant(place + boundsSize + wordSize);
+  std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const override {
+    return pointerInhabitant(place + boundsSize + wordSize, source);
   }
 
   Node open(const Place &place, Reader &reader) const override {

@@ -70,7 +70,8 @@ const Layout *SwiftType::knownLayout() const {
       failure = error.what();
     }
   }
-  return computed && measured.value_or(computed->size) == computed->size ? &*computed : nullptr;
+  uint64_t size = measured;
+  return computed && (size == unmeasured || size == computed->size) ? &*computed : nullptr;
 }
 
 const Layout &SwiftType::layout() const {
@@ -79,15 +80,15 @@ const Layout &SwiftType::layout() const {
   if (!computed)
     throw Error(failure);
   fail("the layout of {0} is not known: its fields come to {1} bytes, but the program gives it {2}",
-       id.spelling, computed->size, *measured);
+       id.spelling, computed->size, measured.load());
 }
 
-std::optional<uint32_t> SwiftType::extraInhabitant(const Place &place) const {
-  return layout().extraInhabitants == 0 ? std::nullopt : pointerInhabitant(place);
+std::optional<uint32_t> SwiftType::extraInhabitant(const Place &place, Memory &source) const {
+  return layout().extraInhabitants == 0 ? std::nullopt : pointerInhabitant(place, source);
 }
 
-std::optional<uint32_t> SwiftType::pointerInhabitant(const Place &place) const {
-  uint64_t word = place.word(memory);
+std::optional<uint32_t> SwiftType::pointerInhabitant(const Place &place, Memory &source) const {
+  uint64_t word = place.word(source);
   return word < layout().extraInhabitants ? std::optional<uint32_t>(word) : std::nullopt;
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/type.h"
 
+#include <atomic>
+
 namespace closure::swift {
 
 class Runtime;
@@ -90,8 +92,9 @@ public:
   bool isEmpty() const { return knownLayout() && layout().size == 0; }
   bool isSingleReference() const { return knownLayout() && layout().isSingleReference; }
 
-  /// Which extra inhabitant lies at `place`, or nothing if a value does.
-  virtual std::optional<uint32_t> extraInhabitant(const Place &place) const;
+  /// Which extra inhabitant lies at `place`, or nothing if a value does. Once the layout is known,
+  /// any thread may ask.
+  virtual std::optional<uint32_t> extraInhabitant(const Place &place, Memory &source) const;
 
   bool is(Kind kind) const { return id.kind == kind; }
   bool isFullyKnown() const { return id.erased.find('?') == std::string::npos; }
@@ -111,7 +114,7 @@ public:
 protected:
   virtual Layout computeLayout() const = 0;
   /// For a pointer at `place`: a word in the first page is an extra inhabitant.
-  std::optional<uint32_t> pointerInhabitant(const Place &place) const;
+  std::optional<uint32_t> pointerInhabitant(const Place &place, Memory &source) const;
   /// The node of `inner`, under this type's name.
   Node openAs(const Type &inner, const Place &place, Reader &reader) const;
 
@@ -120,7 +123,8 @@ protected:
 private:
   mutable std::optional<Layout> computed;
   mutable std::string failure;
-  mutable std::optional<uint64_t> measured;
+  static constexpr uint64_t unmeasured = UINT64_MAX;
+  mutable std::atomic<uint64_t> measured = unmeasured;
 };
 
 /// A stored property, an element of a tuple, or a slot of a context.

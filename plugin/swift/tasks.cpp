@@ -134,8 +134,9 @@ void describeTask(Runtime &runtime, bool isSpent, ObjectKind &kind) {
         {.kind = References::Kind::Custom,
          .name = "result",
          .trace = [&runtime](Address finished, Tracer &tracer) {
-           if (std::optional<Slot> outcome = outcomeOf(runtime, finished))
-             tracer.visit(outcome->type->references(), *outcome->place.address());
+           if (std::optional<Slot> outcome =
+                   tracer.ask([&] { return outcomeOf(runtime, finished); }))
+             tracer.visit(tracer.referencesOf(*outcome->type), *outcome->place.address());
          }});
     return;
   }

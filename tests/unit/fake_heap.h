@@ -19,7 +19,7 @@ public:
     arena.put(object(objects) - wordSize, {(arena.bytes.size() - (objects * chunkSize)) | 1});
     kind = {.type = "Object",
             .size = chunkSize - wordSize,
-            .strongCount = [](Address address, Words &words) {
+            .strongCount = [](Address address, ScannedMemory &words) {
               return words.word(address + wordSize);
             }};
     for (uint64_t slot = 0; slot < slots; ++slot)
@@ -39,6 +39,14 @@ public:
     retain(to);
   }
 
+  /// The variable lies in the last word of the arena, which is free.
+  void holdInVariable(uint64_t index) {
+    Address address = FakeMemory::base + arena.bytes.size() - wordSize;
+    arena.put(address, {object(index)});
+    retain(index);
+    variables.push_back({{"stack", "first"}, {"first", &reference, Place::at(address)}});
+  }
+
   std::vector<heap::Mapping> mappings() override {
     return {{{FakeMemory::base, FakeMemory::base + arena.bytes.size()}}};
   }
@@ -51,7 +59,7 @@ public:
   }
   bool allowsThreads() override { return true; }
   std::vector<Language *> languages() override { return {this}; }
-  std::vector<heap::RootVariable> frameVariables() override { return {}; }
+  std::vector<heap::RootVariable> frameVariables() override { return variables; }
   std::optional<heap::RootVariable> globalAt(Address, bool) override { return std::nullopt; }
   std::vector<heap::RootRegister> registers() override {
     return {{{"register", "rax"}, object(0)}};
@@ -67,14 +75,24 @@ public:
   std::optional<Slot> closureAt(Address) override { return std::nullopt; }
   std::optional<Slot> returned(Frame &) override { return std::nullopt; }
   std::optional<Slot> called(Frame &, Address) override { return std::nullopt; }
-  const ObjectKind *kindOf(Address address, Tracer &tracer) override {
-    return tracer.word(address) == classWord ? &kind : nullptr;
+  const ObjectKind *kindOf(Address address, ScannedMemory &scanned) override {
+    return scanned.word(address) == classWord ? &kind : nullptr;
   }
 
   FakeMemory arena;
   bool isInterrupted = false;
 
 private:
+  struct Reference final : Type {
+    std::string name() const override { return "Object"; }
+    Extent extent() const override { return {wordSize, wordSize}; }
+    Node open(const Place &, Reader &) const override { return {}; }
+    void listReferences(References &references) const override {
+      references.add(References::Kind::Strong);
+    }
+  } reference;
+
+  std::vector<heap::RootVariable> variables;
   Site site{{"closure", "fake.swift", 1}};
   ObjectKind kind;
 };

@@ -1,12 +1,15 @@
 // The heap scan and the graph algorithms, on made-up arenas.
 #include "fake_heap.h"
 #include "heap/census.h"
+#include "heap/components.h"
 #include "heap/cycles.h"
 #include "heap/pointer_filter.h"
 #include "heap/reach.h"
 #include "heap/why.h"
 
 #include <llvm/ADT/Sequence.h>
+
+#include <numeric>
 
 using namespace closure;
 using namespace closure::heap;
@@ -59,10 +62,10 @@ TEST_CASE("in a random graph, just the objects that nothing held reaches are lea
   };
 
   Graph graph(process, {});
-  Accounts accounts(graph);
+  Components components(graph, [](const Component &) {});
   std::array<uint64_t, 2> cyclicBytes{};
   for (uint64_t node = 0; node < count; ++node) {
-    REQUIRE(accounts.isLeaked(graph.snapshot.nodeAt(FakeHeap::object(node))) == isLeaked(node));
+    REQUIRE(components.isLeaked(graph.snapshot.nodeAt(FakeHeap::object(node))) == isLeaked(node));
     cyclicBytes[isLeaked(node)] += reaches[node][node] ? FakeHeap::chunkSize - wordSize : 0;
   }
   // Every edge here is a closure, so the cycles cover each object that lies on one, once.
@@ -76,6 +79,63 @@ TEST_CASE("in a random graph, just the objects that nothing held reaches are lea
     }
   }
   CHECK(cyclicBytes == std::array<uint64_t, 2>{});
+}
+
+TEST_CASE("a search that stops early has still found every holder that a variable leads to") {
+  auto random = seeded(GENERATE(range(0, 40)));
+  constexpr uint64_t count = 30;
+  FakeHeap process(count);
+  std::array<std::vector<uint64_t>, count> targets;
+  for (uint64_t from = 0; from < count; ++from)
+    for (uint64_t slot = 0; slot < FakeHeap::slots; ++slot)
+      if (uint64_t to = random() % (2 * count); to < count)
+        process.link(from, slot, targets[from].emplace_back(to));
+  for (uint64_t node = 0; node < count; ++node)
+    if (process.arena.word(FakeHeap::object(node) + wordSize) == 0)
+      process.retain(node);
+  process.holdInVariable(0);
+  Graph graph(process, {});
+
+  for (uint64_t goal = 1; goal < count; ++goal) {
+    std::vector<uint64_t> reached{0};
+    std::set<Address> holders;
+    for (size_t next = 0; next < reached.size(); ++next) {
+      for (uint64_t to : targets[reached[next]]) {
+        if (to == goal)
+          holders.insert(FakeHeap::object(reached[next]));
+        else if (!llvm::is_contained(reached, to))
+          reached.push_back(to);
+      }
+    }
+    std::set<Address> found;
+    for (const Reach::Way &way :
+         Reach(graph, graph.snapshot.nodeAt(FakeHeap::object(goal)), count).ways())
+      found.insert(graph.snapshot.startOf(way.links.back().from));
+    REQUIRE(found == holders);
+  }
+}
+
+TEST_CASE("a heap that several threads trace has exact counts") {
+  auto random = seeded(GENERATE(1, 2));
+  constexpr uint64_t count = 150'000;
+  FakeHeap process(count);
+  std::vector<uint64_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  // Rings of three, whose members lie far apart. All of them capture the same few others too.
+  for (uint64_t index = 0; index < count; ++index) {
+    process.link(order[index], 0, order[(index / 3 * 3) + ((index + 1) % 3)]);
+    if (index >= 3)
+      process.link(order[index], 1, order[random() % 3]);
+    if (index % 30 == 0)
+      process.retain(order[index]);
+  }
+
+  std::array<uint64_t, 2> rings{};
+  for (const Cycle &cycle : findCycles(process).cycles)
+    rings[cycle.isLeaked] += cycle.count;
+  CHECK(rings == std::array<uint64_t, 2>{count / 30, (count / 3) - (count / 30)});
+  CHECK(takeCensus(process, {}, 0).groups.at(0).count == count);
 }
 
 TEST_CASE("a very long ring overflows no stack, and can be interrupted") {

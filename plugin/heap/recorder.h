@@ -1,0 +1,122 @@
+// Traces objects on one thread, and records their edges and closures in the graph.
+#pragma once
+
+#include "heap/recogniser.h"
+#include "heap/walker.h"
+
+namespace closure::heap {
+
+/// What tracing finds that has no place in a node. Each slice of the heap has its own, so that the
+/// order of the whole does not depend on which thread was quicker.
+struct Notes {
+  struct Pointee {
+    NodeId piece;
+    const Type *type;
+  };
+
+  std::vector<Instance> listed;
+  std::vector<NodeId> selfRooted;
+  std::vector<NodeId> doubtfulHolders;
+  std::vector<NodeId> partlyTypedParts;
+  std::vector<Pointee> pointees;
+  /// Closures whose context another site's closure uses too. Each may be here many times.
+  std::vector<Instance> sharers;
+
+  /// Only if the options ask for checks: every closure, the closure values that may have a dead
+  /// capture, and the captures of others that may.
+  std::vector<Instance> all;
+  std::vector<Address> suspectSlots;
+  std::vector<Address> suspectContexts;
+};
+
+class Graph::Recorder final : public Walker {
+public:
+  /// What the recorders of one graph have in common.
+  struct Shared {
+    explicit Shared(const Snapshot &snapshot)
+        : firstSites(snapshot.size()), seenClosures(snapshot.wordCount() / 64) {}
+
+    /// For each piece, the first closure that was seen to use it as its context.
+    LargeVector<uint32_t> firstSites;
+    /// A bit for each word at which a closure's own captures start.
+    LargeVector<uint64_t> seenClosures;
+    /// Counting from 1. A thunk's null has one too.
+    llvm::DenseMap<const Site *, uint32_t> siteNumbers;
+  };
+
+  Recorder(Graph &graph, const GraphOptions &options, Shared &shared);
+
+  /// Each of these also traces the objects that it finds the kinds of.
+  void traceObject(NodeId node);
+  void traceVariable(NodeId node);
+  void searchPiece(NodeId piece);
+
+  /// Another thread can see the edges only after this.
+  void finishEdges();
+  /// Takes over what another thread has counted.
+  void absorb(const Recorder &other);
+
+  /// For one of the notes' `sharers`, once.
+  void countSharer(const Instance &instance);
+  /// A context whose closure is only in registers, or in two separate words.
+  void countIfUnseen(NodeId piece);
+  bool hasUnseenContexts() const { return seenContexts < recogniser.contexts; }
+  bool isThunk(NodeId piece);
+  std::vector<Tally> tallies() const;
+
+  Recogniser recogniser;
+  Notes notes;
+
+private:
+  struct Account {
+    Tally tally;
+    uint32_t number = 0;
+    bool isListed = false;
+  };
+
+  /// An edge waits a little, so that the cache misses of looking up many targets overlap.
+  struct Pending {
+    NodeId from;
+    Edge edge;
+    /// Unless this is zero, there is an edge only if a counted object starts here.
+    Address unchecked;
+  };
+
+  const ObjectKind *kindAt(Address address) override;
+  bool isChecking() override { return options.checks; }
+  void strong(Address slot, Address target, const ObjectKind *kind) override;
+  bool owns(Address address, uint64_t size) override;
+  void sharedClosure(const Site *site, Address slot, Address context) override;
+  void suspectClosure(Address slot) override;
+  void suspectCapture() override;
+  void borrowed(Address slot, Address target, const Type *pointee) override;
+  void closureFound(const Site &site, Address slot, Address context, uint64_t size) override;
+  bool isNewClosure(Address context) override;
+  void partlyTyped(Address address) override;
+
+  void traceOne(NodeId node);
+  void traceLate();
+  Account &accountOf(const Site *site);
+  void count(Account &account, const Instance &instance, bool isTallied = true);
+  void addEdge(NodeId target, const Site *through, bool isGuess, Address unchecked = 0);
+  void flushEdges();
+  bool isFreed(Address address) const;
+
+  Graph &graph;
+  const GraphOptions &options;
+  Shared &shared;
+  EdgeTable::Writer writer;
+  std::array<Pending, 64> pending;
+  size_t pendingCount = 0;
+  NodeId current = noNode;
+  /// Objects whose kind a reference to them gave, and that are still to be traced.
+  llvm::SmallVector<NodeId> late;
+  /// By the address of each site.
+  WordMap<Account> accounts;
+  /// For each kind of context, the closure that uses it.
+  std::vector<std::optional<const Site *>> usualSites;
+  /// Contexts that a closure value has been found to use.
+  uint64_t seenContexts = 0;
+};
+
+} // namespace closure::heap
