@@ -105,6 +105,9 @@ public:
   /// be visited.
   virtual bool owns(Address address, uint64_t size = 0) = 0;
 
+  /// The same for the value at `address` alone, which a pool has put among those of other owners.
+  virtual bool ownsWithinPool(Address address, uint64_t size) = 0;
+
   /// Traces a value within this one or within what it owns. Any depth is safe.
   virtual void visit(const References &references, Address address) = 0;
   virtual void visitElement(const References &references, Address address, uint64_t index) = 0;

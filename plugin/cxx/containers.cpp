@@ -39,6 +39,26 @@ constexpr std::array<ContainerLayout, 21> layouts{{
     {"absl::InlinedVector", Any, 0, Inlined, 8, 0, 0, 0, "metadata_"},
 }};
 
+/// With an allocator of one word, as those of `std::pmr` are.
+constexpr std::array<ContainerLayout, 16> layoutsWithAllocator{{
+    {"std::vector", Gnu, 32, Vector, 8, 16, 24},
+    {"std::vector", Llvm, 32, Vector, 0, 8, 16},
+    {"std::deque", Gnu, 88, Deque, 24, 56, 0},
+    {"std::deque", Llvm, 64, Deque, 40, 48, 8},
+    {"std::list", Gnu, 32, Chain, 8, 24, 0, 16},
+    {"std::list", Llvm, 32, Chain, 8, 16, 8, 16},
+    {"std::forward_list", Gnu, 16, Chain, 8, uncounted, 0, 8},
+    {"std::forward_list", Llvm, 16, Chain, 0, uncounted, 0, 8},
+    {"std::map", Gnu, 56, Tree, 24, 48, 16, 32},
+    {"std::map", Llvm, 32, Tree, 8, 24, 0, 25},
+    {"std::set", Gnu, 56, Tree, 24, 48, 16, 32},
+    {"std::set", Llvm, 32, Tree, 8, 24, 0, 25},
+    {"std::unordered_map", Gnu, 64, Chain, 24, 32, 0, 8},
+    {"std::unordered_map", Llvm, 56, Chain, 24, 40, 0, 16},
+    {"std::unordered_set", Gnu, 64, Chain, 24, 32, 0, 8},
+    {"std::unordered_set", Llvm, 56, Chain, 24, 40, 0, 16},
+}};
+
 /// No process holds more than this many of anything.
 constexpr uint64_t maxCount = uint64_t{1} << 40;
 
@@ -137,7 +157,7 @@ Elements nodeElements(const ContainerLayout &layout, Extent element, const Place
       if (++count > maxCounted)
         fail("this list has more than {0} elements, and does not record how many", maxCounted);
   // A circular list ends at its own header.
-  Address header = place.address().value_or(0);
+  Address header = headerOf(layout, place.address().value_or(0));
   return {count, [=, offset = alignUp(layout.nodeHeader, element.alignment)](uint64_t index) {
             Address node = walk->at(index);
             if (node == 0 || node == header)
@@ -238,9 +258,22 @@ const ContainerLayout *containerLayoutOf(const CxxType &type) {
     name.erase(multi, std::strlen("multi"));
   if (name == "std::vector" && typeNameOf(type.die).starts_with("std::vector<bool"))
     name += "<bool>";
-  for (const ContainerLayout &layout : layouts)
-    if (layout.name == name && layout.library == type.library() && fitsLayout(type, layout))
-      return &layout;
+  auto fits = [&](const ContainerLayout &layout) {
+    return layout.name == name && layout.library == type.library() && fitsLayout(type, layout);
+  };
+  if (const auto *usual = llvm::find_if(layouts, fits); usual != layouts.end())
+    return usual;
+  const auto *larger = llvm::find_if(layoutsWithAllocator, fits);
+  TypeRef allocator = larger != layoutsWithAllocator.end() ? ownAllocatorOf(type) : nullptr;
+  return allocator && allocator->isSized() && allocator->extent().size == wordSize ? larger
+                                                                                   : nullptr;
+}
+
+TypeRef ownAllocatorOf(const CxxType &container) {
+  constexpr unsigned mostArguments = 5;
+  for (unsigned index = mostArguments - 1; index > 0; --index)
+    if (TypeRef last = container.argument(index))
+      return last->templateName() == "std::allocator" ? nullptr : last;
   return nullptr;
 }
 

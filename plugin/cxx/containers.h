@@ -41,8 +41,17 @@ struct ContainerLayout {
   const char *witness = nullptr;
 };
 
-/// Null for any other type, and for a container with an allocator or comparer that takes room.
+/// Null for any other type, and for a container whose comparer takes room, or whose allocator takes
+/// more than a word.
 const ContainerLayout *containerLayoutOf(const CxxType &type);
+
+/// Null if it is `std::allocator`.
+TypeRef ownAllocatorOf(const CxxType &container);
+
+/// The node that ends a circular list, which lies within the container.
+inline Address headerOf(const ContainerLayout &layout, Address container) {
+  return container + (layout.library == Library::Gnu ? layout.first : 0);
+}
 
 /// One element: a value, or a key and a value.
 struct ElementLayout {

@@ -46,11 +46,26 @@ void listArray(const CxxType &element, uint64_t count, References &references) {
        count](Address first, Tracer &tracer) { tracer.visitElements(each, first, stride, count); });
 }
 
-void listVector(const ContainerLayout &layout, const CxxType &element, References &references) {
-  references.addCustom([&layout, &element, stride = element.extent().stride()](Address vector,
-                                                                               Tracer &tracer) {
+/// An allocator of the program's own may give a container whole allocations, or parts of one.
+bool ownsStorage(bool mayBePooled, Address address, uint64_t size, Tracer &tracer) {
+  if (!mayBePooled)
+    return tracer.owns(address, size);
+  // A node may end in a hash, and a large allocation is rounded up to pages.
+  uint64_t mostRounding = std::max<uint64_t>(48, size / 32);
+  AddressRange allocation = tracer.allocationAt(address);
+  if (allocation.begin == address && allocation.size() - size < mostRounding)
+    return tracer.owns(address, size);
+  return tracer.ownsWithinPool(address, size);
+}
+
+void listVector(const ContainerLayout &layout, const CxxType &element, bool mayBePooled,
+                References &references) {
+  references.addCustom([&layout, &element, mayBePooled,
+                        stride = element.extent().stride()](Address vector, Tracer &tracer) {
     AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
-    if (used.begin == 0 || used.end < used.begin || !tracer.owns(used.begin, used.size()))
+    Address limit = mayBePooled ? tracer.word(vector + layout.next) : used.end;
+    if (used.begin == 0 || used.end < used.begin || limit < used.end ||
+        !ownsStorage(mayBePooled, used.begin, limit - used.begin, tracer))
       return;
     tracer.visitElements(tracer.referencesOf(element), used.begin, stride, used.size() / stride);
   });
@@ -59,38 +74,36 @@ void listVector(const ContainerLayout &layout, const CxxType &element, Reference
 using VisitElement = llvm::function_ref<void(Address, uint64_t index)>;
 
 /// `owned` is the room that the container has for elements within itself.
-void traceBuffers(const Elements &elements, AddressRange owned, Tracer &tracer,
+void traceBuffers(const Elements &elements, AddressRange owned, bool mayBePooled, Tracer &tracer,
                   VisitElement visit) {
   // An empty container may still have a buffer, with what is left of its old elements.
-  if (elements.buffer.size() > 0 && tracer.owns(elements.buffer.begin, elements.buffer.size()))
+  if (elements.buffer.size() > 0 &&
+      ownsStorage(mayBePooled, elements.buffer.begin, elements.buffer.size(), tracer))
     owned = elements.buffer;
   for (uint64_t index = 0; index < elements.count; ++index) {
     Address address = elements.at(index);
     if (!owned.contains(address)) {
-      if (!tracer.owns(address))
+      if (!(mayBePooled ? tracer.ownsWithinPool(address, 0) : tracer.owns(address)))
         return;
-      owned = tracer.allocationAt(address);
+      owned = mayBePooled ? AddressRange() : tracer.allocationAt(address);
     }
     visit(address, index);
   }
 }
 
-void traceNodes(const ContainerLayout &layout, Address container, uint64_t offset, Tracer &tracer,
-                VisitElement visit) {
+void traceNodes(const ContainerLayout &layout, Address container, Extent element, bool mayBePooled,
+                Tracer &tracer, VisitElement visit) {
+  uint64_t offset = alignUp(layout.nodeHeader, element.alignment);
   NodeCursor cursor(layout, tracer.word(container + layout.first));
-  // A pool may put many nodes in one allocation, but no more than fit.
-  AddressRange owned;
-  uint64_t room = 0;
   for (uint64_t index = 0;; ++index) {
     Address node = cursor.next([&](Address link) { return tracer.word(link); });
-    if (node == 0 || node == container)
+    if (node == 0 || node == headerOf(layout, container))
       return;
-    if (!owned.contains(node) || room-- == 0) {
-      if (!tracer.owns(node, offset))
-        return;
-      owned = tracer.allocationAt(node);
-      room = owned.size() / offset;
-    }
+    // A program's own `operator new` may have pools too. They have room for many nodes.
+    uint64_t size = offset + element.size;
+    if (!ownsStorage(mayBePooled, node, size, tracer) &&
+        (tracer.allocationAt(node).size() < 4 * size || !tracer.ownsWithinPool(node, size)))
+      return;
     visit(node + offset, index);
   }
 }
@@ -99,16 +112,17 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
   if (layout.structure == Structure::Bits)
     return;
   ElementLayout element = elementLayoutOf(type);
+  bool mayBePooled = ownAllocatorOf(type) != nullptr;
   if (layout.structure == Structure::Vector)
-    return listVector(layout, *element.value, references);
+    return listVector(layout, *element.value, mayBePooled, references);
   if (element.value->references().empty() && (!element.key || element.key->references().empty()))
     return;
   // The element's type may be the one that is being compiled, so it is looked into only when
   // tracing.
   auto keys = std::make_shared<std::optional<References>>();
   uint64_t room = layout.structure == Structure::Inlined ? type.extent().size : 0;
-  references.addCustom([&layout, &values = element.value->references(), element, keys,
-                        room](Address container, Tracer &tracer) {
+  references.addCustom([&layout, &values = element.value->references(), element, keys, room,
+                        mayBePooled](Address container, Tracer &tracer) {
     auto nameKeys = [&] {
       if (!*keys)
         keys->emplace().include(element.key->references(), 0, "key");
@@ -122,10 +136,9 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
     };
     if (layout.structure != Structure::Chain && layout.structure != Structure::Tree)
       traceBuffers(elementsOf(layout, element.extent, Place::at(container), tracer.memory()),
-                   {container, container + room}, tracer, visit);
+                   {container, container + room}, mayBePooled, tracer, visit);
     else
-      traceNodes(layout, container, alignUp(layout.nodeHeader, element.extent.alignment), tracer,
-                 visit);
+      traceNodes(layout, container, element.extent, mayBePooled, tracer, visit);
   });
 }
 

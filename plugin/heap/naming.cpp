@@ -79,6 +79,10 @@ public:
     return true;
   }
 
+  bool ownsWithinPool(Address address, uint64_t size) override {
+    return liesInOnePiece(address, size) && pooled.insert(address).second;
+  }
+
 private:
   struct Found : std::exception {};
 
@@ -164,6 +168,7 @@ private:
   Address wantedPart = 0;
   std::vector<Record> records;
   llvm::DenseSet<NodeId> owned;
+  llvm::DenseSet<Address> pooled;
   Hop found;
 };
 

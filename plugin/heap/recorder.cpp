@@ -1,6 +1,15 @@
 #include "heap/recorder.h"
 
 namespace closure::heap {
+namespace {
+
+/// False if the bit was set already.
+bool claimBit(LargeVector<uint64_t> &bits, size_t index) {
+  uint64_t bit = uint64_t{1} << (index % 64);
+  return (std::atomic_ref(bits[index / 64]).fetch_or(bit) & bit) == 0;
+}
+
+} // namespace
 
 Graph::Recorder::Recorder(Graph &graph, const GraphOptions &options, Shared &shared)
     : Walker(graph.snapshot, graph.space, graph.crew), recogniser(graph, *this, options.keepsEdges),
@@ -157,6 +166,19 @@ bool Graph::Recorder::owns(Address address, uint64_t size) {
   return true;
 }
 
+bool Graph::Recorder::ownsWithinPool(Address address, uint64_t size) {
+  tick();
+  if (!liesInOnePiece(address, size) ||
+      !claimBit(shared.pooledValues, *snapshot.wordIndex(address)))
+    return false;
+  // A pool whose first value starts with a vtable has been taken for an object of that class.
+  NodeId piece = snapshot.nodeStartingAt(address);
+  if (Vertex seen = piece == noNode ? Vertex() : graph.nodes[piece];
+      seen.role() == Role::AwaitsOwner)
+    graph.nodes.replace(piece, seen, {});
+  return true;
+}
+
 void Graph::Recorder::partlyTyped(Address address) {
   NodeId holder = graph.isVariable(current) ? graph.holderOf(address) : noNode;
   NodeId piece =
@@ -204,8 +226,7 @@ bool Graph::Recorder::isNewClosure(Address context) {
   std::optional<size_t> index = snapshot.wordIndex(context);
   if (!index)
     return !isGuessing;
-  uint64_t bit = uint64_t{1} << (*index % 64);
-  return !(std::atomic_ref(shared.seenClosures[*index / 64]).fetch_or(bit) & bit) || !isGuessing;
+  return claimBit(shared.seenClosures, *index) || !isGuessing;
 }
 
 void Graph::Recorder::sharedClosure(const Site *site, Address slot, Address context) {

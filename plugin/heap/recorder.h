@@ -34,12 +34,15 @@ public:
   /// What the recorders of one graph have in common.
   struct Shared {
     explicit Shared(const Snapshot &snapshot)
-        : firstSites(snapshot.size()), seenClosures(snapshot.wordCount() / 64) {}
+        : firstSites(snapshot.size()), seenClosures(snapshot.wordCount() / 64),
+          pooledValues(seenClosures.size()) {}
 
     /// For each piece, the first closure that was seen to use it as its context.
     LargeVector<uint32_t> firstSites;
     /// A bit for each word at which a closure's own captures start.
     LargeVector<uint64_t> seenClosures;
+    /// And for each at which a value in a pool starts that has an owner.
+    LargeVector<uint64_t> pooledValues;
     /// Counting from 1. A thunk's null has one too.
     llvm::DenseMap<const Site *, uint32_t> siteNumbers;
   };
@@ -86,6 +89,7 @@ private:
   bool isChecking() override { return options.checks; }
   void strong(Address slot, Address target, const ObjectKind *kind) override;
   bool owns(Address address, uint64_t size) override;
+  bool ownsWithinPool(Address address, uint64_t size) override;
   void sharedClosure(const Site *site, Address slot, Address context) override;
   void suspectClosure(Address slot) override;
   void suspectCapture() override;

@@ -54,6 +54,12 @@ protected:
       return entry.kind == References::Kind::Strong;
     });
   }
+  /// And not in a free one.
+  bool liesInOnePiece(Address address, uint64_t size) const {
+    NodeId piece = snapshot.nodeAt(address);
+    return piece != noNode && snapshot.useOf(piece) != Use::Free &&
+           size <= snapshot.startOf(piece + 1) - address;
+  }
   /// For an edge from the current value.
   uint32_t labelOf(const Site *through) const { return mixLabel(position.label, through) >> 3; }
   /// Looks for closures among words of no known type.

@@ -39,6 +39,25 @@ TEST_CASE("what is not known to own makes no cycle, and what may hide one is a g
   CHECK_THAT(coverage["gaps"].at(0).text(), mentions("no root leads to"));
 }
 
+TEST_CASE("containers that share a pool each keep their own closures", "[cxx][heap]") {
+  EACH_TOOLCHAIN(toolchain);
+  auto stop = debug(cxxProgram(toolchain, {"cxx/pools.cpp"})).runTo("leaked");
+  Json cycles = stop.json("cycles", "");
+  CHECK(cycles["coverage"]["complete"] == true);
+  CHECK(cycles["cycles"].elements().size() == 8);
+  for (std::string via : {"vector[1]", "deque[1]", "list[1]", "forward[1]", "map[7]", "hashed[7]",
+                          "plainList[1]", "plainVector[1]"})
+    CHECK(cycleVia(cycles, via + " hub")["count"] == stop.printedNumber("each way"));
+  Json census = stop.json("list", "");
+  for (const char *line : {"hub", "idle"})
+    CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("closures"));
+
+  CHECK(stop.show("shown")["sorted"].summary == "[4, 9]");
+  CHECK(stop.show("shown")["hashed"].summary == "[1: 2]");
+  CHECK(stop.show("shown")["queue"].summary == "[5, 6, 7]");
+  CHECK(stop.show("shown")["list"].summary == "[8]");
+}
+
 TEST_CASE("the heap of a static program is found", "[cxx][heap]") {
   checkAllCyclesAreSeen(doubtsAt(Toolchain::Gcc, "cycles", {"-static"}));
 }
