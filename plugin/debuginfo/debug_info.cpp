@@ -31,11 +31,33 @@ bool isClassDefinition(Die die) {
          hasAttribute(die, DW_AT_byte_size) && !hasAttribute(die, DW_AT_declaration);
 }
 
+/// LLVM allocates whatever size a compressed section claims, and aborts if it cannot.
+bool hasCredibleSizes(const llvm::object::ObjectFile &file) {
+  using Header = llvm::object::ELF64LE::Chdr;
+  constexpr uint64_t bestRatio = 64;
+  uint64_t room = (uint64_t{64} << 20) + (bestRatio * file.getData().size());
+  for (const llvm::object::SectionRef &section : file.sections()) {
+    llvm::StringRef bytes = section.isCompressed() ? orEmpty(section.getContents()) : "";
+    if (bytes.size() < sizeof(Header))
+      continue;
+    uint64_t size = llvm::support::endian::read64le(bytes.data() + offsetof(Header, ch_size));
+    if (size > room)
+      return false;
+    room -= size;
+  }
+  return true;
+}
+
+std::unique_ptr<llvm::DWARFContext> contextOf(const llvm::object::ObjectFile &file) {
+  if (!hasCredibleSizes(file))
+    return llvm::DWARFContext::create({}, wordSize);
+  return llvm::DWARFContext::create(file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
+                                    nullptr, "", ignore, ignore);
+}
+
 } // namespace
 
-DebugInfo::DebugInfo(const llvm::object::ObjectFile &file)
-    : context(llvm::DWARFContext::create(file, llvm::DWARFContext::ProcessDebugRelocations::Ignore,
-                                         nullptr, "", ignore, ignore)) {}
+DebugInfo::DebugInfo(const llvm::object::ObjectFile &file) : context(contextOf(file)) {}
 
 llvm::DWARFUnit *DebugInfo::unitAt(FileAddress address) {
   if (units.empty())

@@ -1,5 +1,7 @@
 #include "debuginfo/die.h"
 
+#include "debuginfo/line_header.h"
+
 #include <llvm/DebugInfo/DWARF/DWARFAbbreviationDeclaration.h>
 #include <llvm/DebugInfo/DWARF/DWARFTypeUnit.h>
 #include <llvm/Support/Path.h>
@@ -20,11 +22,9 @@ Die typeWithSignature(llvm::DWARFUnit &from, uint64_t signature) {
 std::string fileNumbered(llvm::DWARFUnit &owner, uint64_t index) {
   bool usesSkeleton = owner.isDWOUnit() && !owner.isTypeUnit();
   llvm::DWARFUnit *unit = usesSkeleton ? owner.getLinkedUnit() : &owner;
-  std::optional<uint64_t> offset =
-      unit ? toSectionOffset(unit->getUnitDIE().find(DW_AT_stmt_list)) : std::nullopt;
+  std::optional<uint64_t> offset = unit ? soundLineTableOf(*unit) : std::nullopt;
   if (!offset)
     return "";
-  *offset += unit->getLineTableOffset();
   llvm::DWARFContext &context = unit->getContext();
   llvm::DWARFDataExtractor data(context.getDWARFObj(), unit->getLineSection(),
                                 /*IsLittleEndian=*/true, wordSize);
@@ -89,7 +89,9 @@ Die originOf(Die die) {
 }
 
 uint64_t languageOf(Die die) {
-  return die ? toUnsigned(die.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0) : 0;
+  uint64_t code = die ? toUnsigned(die.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0) : 0;
+  // LLVM's questions about a language are undefined for one that it does not list.
+  return code > DW_LANG_hi_user || LanguageString(code).empty() ? uint64_t{DW_LANG_lo_user} : code;
 }
 
 llvm::StringRef producerOf(Die die) {

@@ -28,7 +28,7 @@ std::optional<uint64_t> countOf(Die subrange);
 /// The abstract entry of an inlined or out-of-line copy, or else `die`.
 Die originOf(Die die);
 
-/// A DW_LANG constant.
+/// A DW_LANG constant that LLVM knows.
 uint64_t languageOf(Die die);
 
 /// The compiler of the unit that `die` is in, with its version.

@@ -1,6 +1,7 @@
 #include "debuginfo/line_table.h"
 
 #include "debuginfo/die.h"
+#include "debuginfo/line_header.h"
 
 namespace closure {
 namespace {
@@ -21,7 +22,8 @@ FunctionLines linesOf(Die function) {
   lines.unit = function.getDwarfUnit();
   if (lines.unit->isDWOUnit())
     lines.unit = lines.unit->getLinkedUnit();
-  lines.table = lines.unit ? lines.unit->getContext().getLineTableForUnit(lines.unit) : nullptr;
+  if (lines.unit && soundLineTableOf(*lines.unit))
+    lines.table = lines.unit->getContext().getLineTableForUnit(lines.unit);
   std::vector<uint32_t> indices;
   if (lines.table)
     lines.table->lookupAddressRange({ranges[0].LowPC, llvm::object::SectionedAddress::UndefSection},
