@@ -142,9 +142,7 @@ std::optional<Slot> Shown::cxxCallable() {
   if (std::optional<Slot> variable = byPath())
     return variable;
   // An unnamed type has no thunk to recognise it by, and its first member might pass for one.
-  // LLDB spells a name anew each time, so that is spared for a template.
-  if (!address ||
-      (type.GetNumberOfTemplateArguments() == 0 && llvm::StringRef(type.GetName()).ends_with(")")))
+  if (!address || llvm::StringRef(type.GetName()).ends_with(")"))
     return std::nullopt;
   if (!value.IsSyntheticChildrenGenerated() && !isStillAt(value, *address, reader.memory))
     return std::nullopt;
