@@ -1,11 +1,13 @@
 # Every build describes the fuzzer, so that the linter knows how it is compiled. Only one with
 # CLOSURE_SANITIZE can link it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(fuzzer EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/plugin/commands/options.cpp)
+set(borrowed commands/options.cpp host/loader_list.cpp host/thread_locals.cpp)
+list(TRANSFORM borrowed PREPEND ${PROJECT_SOURCE_DIR}/plugin/)
+add_executable(fuzzer EXCLUDE_FROM_ALL ${sources} ${borrowed})
 set_target_properties(fuzzer PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(fuzzer PRIVATE -fPIC)
 target_precompile_headers(fuzzer REUSE_FROM precompiled)
-# The options' parser needs the headers of the rooms that know LLDB, but none of their code.
+# The borrowed sources need the headers of the rooms that know LLDB, but none of their code.
 target_include_directories(fuzzer PRIVATE $<TARGET_PROPERTY:commands,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(fuzzer PRIVATE swift blocks render lldb_api)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
@@ -52,6 +54,11 @@ add_scene(cxx targets cxx/targets.cpp ${gcc})
 add_scene(cxx coroutines cxx/coroutines.cpp ${clang})
 add_scene(blocks c blocks/blocks.c ${blocks})
 add_scene(blocks objc blocks/objects.m ${objc})
+# For `files`, which works on every group, these add the forms of DWARF that the others lack.
+add_scene(files gcc cxx/lambdas.cpp ${gcc} -O2)
+add_scene(files clang cxx/lambdas.cpp ${clang} -O2 -gdwarf-4 -fdebug-types-section)
+add_scene(files compressed blocks/blocks.c ${blocks} -gz)
+add_scene(files thread-local blocks/thread_local.c ${blocks})
 add_scene(heap swift swift/cycles.swift ${swift} -module-name Fixture)
 add_scene(heap cxx cxx/leaks.cpp ${gcc} -DCHAIN_LENGTH=10)
 add_scene(heap objc blocks/leaks.m ${objc})

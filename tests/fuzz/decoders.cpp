@@ -17,18 +17,6 @@ struct Victim {
   std::vector<Address> words;
 };
 
-void look(const Slot &slot, Scene &scene) {
-  Reader reader(scene, smallLimits);
-  std::vector<Value> values{decode(slot, reader)};
-  markSharedBoxes(values);
-  requireRendered([&](Json &json) { json.values("values", values); },
-                  [&](Lines &lines) { renderValue(lines, values[0]); });
-  requireHarmless(renderDot(values[0]));
-  if (auto regions = attempt([&] { return explainWords(slot, reader); }))
-    requireRendered([&](Json &json) { json.words(*regions); },
-                    [&](Lines &lines) { renderWords(lines, *regions); });
-}
-
 void lookAtVariable(Scene &scene, Die variable) {
   Knowledge known(scene);
   look(known.languages.readerOf(known.scope.function)->variable(known.scope, variable), scene);
@@ -44,6 +32,18 @@ void lookAtAddress(Scene &scene, Address address, bool isObject) {
 }
 
 } // namespace
+
+void look(const Slot &slot, Scene &scene) {
+  Reader reader(scene, smallLimits);
+  std::vector<Value> values{decode(slot, reader)};
+  markSharedBoxes(values);
+  requireRendered([&](Json &json) { json.values("values", values); },
+                  [&](Lines &lines) { renderValue(lines, values[0]); });
+  requireHarmless(renderDot(values[0]));
+  if (auto regions = attempt([&] { return explainWords(slot, reader); }))
+    requireRendered([&](Json &json) { json.words(*regions); },
+                    [&](Lines &lines) { renderWords(lines, *regions); });
+}
 
 Target decoders(const std::string &folder) {
   static auto scenes = Scene::loadAll(folder);

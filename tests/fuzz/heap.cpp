@@ -110,6 +110,19 @@ std::vector<Address> wordsInUse(Scene &scene) {
 
 } // namespace
 
+void scanHeap(Scene &scene, int command, Address goal) {
+  SceneSpace space(scene);
+  auto fateOf = [&](Address address, const Closure &, llvm::StringRef) {
+    return heap::looksFreed(scene, address) ? heap::Fate::Freed : heap::Fate::Alive;
+  };
+  switch (command) {
+  case 0: return requireShown(heap::findCycles(space));
+  case 1: return requireShown(heap::takeCensus(space, std::nullopt, 0));
+  case 2: return requireShown(heap::findDeadCaptures(space, fateOf));
+  default: return requireShown(heap::findHolders(space, {.address = goal}, 2));
+  }
+}
+
 Target heapScans(const std::string &folder) {
   static auto scenes = Scene::loadAll(folder);
   for (const auto &scene : scenes) {
@@ -123,16 +136,7 @@ Target heapScans(const std::string &folder) {
     int command = input.ConsumeIntegralInRange(0, 3);
     Address goal = pick(input, scene.known);
     scene.damage(input, scene.known);
-    SceneSpace space(scene);
-    auto fateOf = [&](Address address, const Closure &, llvm::StringRef) {
-      return heap::looksFreed(scene, address) ? heap::Fate::Freed : heap::Fate::Alive;
-    };
-    switch (command) {
-    case 0: return requireShown(heap::findCycles(space));
-    case 1: return requireShown(heap::takeCensus(space, std::nullopt, 0));
-    case 2: return requireShown(heap::findDeadCaptures(space, fateOf));
-    default: return requireShown(heap::findHolders(space, {.address = goal}, 2));
-    }
+    scanHeap(scene, command, goal);
   };
 }
 

@@ -10,6 +10,8 @@ Target chosen;
 
 Target targetNamed(const std::string &name) {
   std::string scenes = SCENES_DIR "/" + name;
+  if (name == "files")
+    return damagedFiles(SCENES_DIR);
   if (name == "heap")
     return heapScans(scenes);
   if (name == "swift" || name == "cxx" || name == "blocks")

@@ -11,11 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::unique_ptr<llvm::MemoryBuffer> mapFile(const fs::path &path) {
-  return llvm::cantFail(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(
-      path.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false)));
-}
-
 uint64_t numberIn(const llvm::json::Value &record, llvm::StringRef key) {
   return record.getAsObject()->get(key)->getAsUINT64().value();
 }
@@ -28,7 +23,7 @@ const llvm::json::Array &listIn(const llvm::json::Value &record, llvm::StringRef
   return *record.getAsObject()->getArray(key);
 }
 
-/// No damage reaches a file, so its indexes may outlive an input.
+/// The indexes of an undamaged file may outlive an input.
 std::shared_ptr<Module> moduleAt(const std::string &path) {
   static std::map<std::string, std::shared_ptr<Module>> modules;
   std::shared_ptr<Module> &module = modules[path];
@@ -38,6 +33,11 @@ std::shared_ptr<Module> moduleAt(const std::string &path) {
 }
 
 } // namespace
+
+std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string &path) {
+  return llvm::cantFail(llvm::errorOrToExpected(
+      llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false)));
+}
 
 std::vector<std::unique_ptr<Scene>> Scene::loadAll(const std::string &folder) {
   std::vector<std::unique_ptr<Scene>> scenes;
@@ -104,8 +104,11 @@ std::vector<std::unique_ptr<Image>> Scene::images() const {
   std::vector<std::unique_ptr<Image>> result;
   result.reserve(files.size());
   for (const File &file : files)
-    result.push_back(std::make_unique<Image>(file.path.substr(file.path.rfind('/') + 1), file.range,
-                                             file.bias, [&file] { return moduleAt(file.path); }));
+    result.push_back(std::make_unique<Image>(
+        file.path.substr(file.path.rfind('/') + 1), file.range, file.bias, [this, &file] {
+          return standIn.empty() || &file != files.data() ? moduleAt(file.path)
+                                                          : std::make_shared<Module>(standIn, "");
+        }));
   return result;
 }
 

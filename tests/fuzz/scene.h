@@ -31,6 +31,7 @@ public:
   unsigned inlineDepth() override { return 0; }
 
   std::vector<std::unique_ptr<Image>> images() const;
+  const std::string &executable() const { return files[0].path; }
 
   /// The addresses of the words that `look` reads from undamaged memory. They join `known`.
   std::vector<Address> wordsReadBy(llvm::function_ref<void()> look);
@@ -41,6 +42,8 @@ public:
   std::vector<Region> regions;
   /// Words that mean something. Their addresses and contents make the most plausible damage.
   std::vector<Address> known;
+  /// A file that is read in place of the executable, or empty.
+  std::string standIn;
 
 private:
   struct File {
@@ -71,6 +74,14 @@ struct Knowledge final : private cxx::Formatters {
 private:
   std::string summary(const Request &) override { return ""; }
 };
+
+std::unique_ptr<llvm::MemoryBuffer> mapFile(const std::string &path);
+
+/// Decodes a value, and requires each way of showing it to be sound.
+void look(const Slot &slot, Scene &scene);
+
+/// The same for `cycles`, `list`, `check` or `why`, numbered from zero. `why` asks about `goal`.
+void scanHeap(Scene &scene, int command, Address goal);
 
 /// One of `items`, which must not be empty.
 template <class Items> auto &pick(Input &input, Items &items) {

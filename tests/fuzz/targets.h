@@ -20,6 +20,8 @@ void names(Input &input);
 /// These work on the scenes under `folder`.
 Target decoders(const std::string &folder);
 Target heapScans(const std::string &folder);
+/// This works on every group of scenes under `folder`.
+Target damagedFiles(const std::string &folder);
 
 /// Ends the run, so that libFuzzer keeps the input.
 void require(bool holds, const char *promise, llvm::StringRef evidence = "");
