@@ -100,12 +100,12 @@ public:
   /// A counted reference. `kind` is for a target that does not describe itself.
   virtual void strong(Address slot, Address target, const ObjectKind *kind = nullptr) = 0;
 
-  /// Makes the allocation at `address` a part of what is being traced, as a vector's buffer is.
-  /// False if it is not in use, has an owner already, or ends within `size` bytes. It must then not
-  /// be visited.
+  /// Makes the `size` bytes at `address` a part of what is being traced, as a vector's buffer is.
+  /// That takes in their whole allocation, unless it is so much larger that it must be a pool. Zero
+  /// is for any size. False if they are not in use, or have an owner already. They must then not be
+  /// visited.
   virtual bool owns(Address address, uint64_t size = 0) = 0;
-
-  /// The same for the value at `address` alone, which a pool has put among those of other owners.
+  /// The same for bytes that a pool may have put anywhere, even on a stack or within an object.
   virtual bool ownsWithinPool(Address address, uint64_t size) = 0;
 
   /// Traces a value within this one or within what it owns. Any depth is safe.

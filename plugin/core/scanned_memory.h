@@ -39,7 +39,6 @@ public:
   uint64_t word(Address slot) { return keptNear(slot).at(slot); }
   /// The same without a tag in its top byte or its low three bits.
   Address pointer(Address slot) { return word(slot) & 0x00ff'ffff'ffff'fff8; }
-  /// If not, a value there refers to nothing, whatever its tag says.
   bool hasPointers(Address start, uint64_t size) {
     for (uint64_t offset = 0; offset < size; offset += wordSize)
       if (word(start + offset) >= leastValidPointer)
@@ -55,10 +54,10 @@ public:
   /// Waits until the command's thread has done the work, and throws what that threw.
   virtual void onCommandThread(llvm::function_ref<void()> work) = 0;
 
+  /// For an answer that no key fixes.
   template <class Learn> auto ask(Learn learn) {
-    decltype(learn()) answer{};
-    onCommandThread([&] { answer = learn(); });
-    return answer;
+    ++asks;
+    return answerOf(learn);
   }
 
   /// Asks only the first time that this thread comes to this call with these keys, which are
@@ -72,10 +71,13 @@ public:
     if (Questions::isEqual(last.question, question)) [[likely]]
       return *static_cast<const Answer *>(last.answer);
     return *static_cast<const Answer *>(look({keyOf(&call), keyOf(keys)...}, last, [&] {
-      Answer answer = ask(learn);
+      Answer answer = answerOf(learn);
       return new (room) Answer(answer);
     }));
   }
+
+  /// The calls of `ask`.
+  uint64_t asks = 0;
 
 protected:
   const KeptWords &keptNear(Address slot) {
@@ -105,6 +107,12 @@ private:
 
   const void *look(const Question &question, Recalled &last,
                    llvm::function_ref<const void *()> learn);
+
+  template <class Learn> auto answerOf(Learn learn) {
+    decltype(learn()) answer{};
+    onCommandThread([&] { answer = learn(); });
+    return answer;
+  }
 
   static uint64_t keyOf(uint64_t number) { return number; }
   static uint64_t keyOf(const void *identity) { return reinterpret_cast<uintptr_t>(identity); }

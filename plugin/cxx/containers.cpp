@@ -108,10 +108,16 @@ Elements dequeElements(const ContainerLayout &layout, uint64_t stride, const Pla
                                      wordSize * perBlock)
       damaged("deque");
   }
-  return {count, [=, &memory](uint64_t index) {
-            return memory.word(blocks + ((start + index) / perBlock * wordSize)) +
-                   ((start + index) % perBlock * stride);
-          }};
+  auto blockOf = [=, &memory](uint64_t index) -> AddressRange {
+    Address block = memory.word(blocks + ((start + index) / perBlock * wordSize));
+    return {block, block + (perBlock * stride)};
+  };
+  return {.count = count,
+          .at =
+              [=](uint64_t index) {
+                return blockOf(index).begin + ((start + index) % perBlock * stride);
+              },
+          .blockOf = blockOf};
 }
 
 /// Remembers the nodes that it has passed, and refuses to pass one twice.

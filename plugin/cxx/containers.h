@@ -84,6 +84,8 @@ struct Elements {
   std::function<Address(uint64_t)> at;
   /// The whole allocation, where there is only one.
   AddressRange buffer;
+  /// Where there are several, the one that an element is in.
+  std::function<AddressRange(uint64_t)> blockOf;
 };
 
 /// Not for Structure::Bits. Throws if the container's own words make no sense.

@@ -46,16 +46,14 @@ void listArray(const CxxType &element, uint64_t count, References &references) {
        count](Address first, Tracer &tracer) { tracer.visitElements(each, first, stride, count); });
 }
 
-/// An allocator of the program's own may give a container whole allocations, or parts of one.
-bool ownsStorage(bool mayBePooled, Address address, uint64_t size, Tracer &tracer) {
-  if (!mayBePooled)
-    return tracer.owns(address, size);
-  // A node may end in a hash, and a large allocation is rounded up to pages.
-  uint64_t mostRounding = std::max<uint64_t>(48, size / 32);
-  AddressRange allocation = tracer.allocationAt(address);
-  if (allocation.begin == address && allocation.size() - size < mostRounding)
-    return tracer.owns(address, size);
-  return tracer.ownsWithinPool(address, size);
+/// An allocator of the program's own may have its pool outside the heap, or within an object.
+bool ownsStorage(bool mayBePooled, AddressRange storage, Tracer &tracer) {
+  constexpr uint64_t mostRounding = 48;
+  if (tracer.owns(storage.begin, storage.size()))
+    return true;
+  return mayBePooled &&
+         tracer.allocationAt(storage.begin).size() - storage.size() >= mostRounding &&
+         tracer.ownsWithinPool(storage.begin, storage.size());
 }
 
 void listVector(const ContainerLayout &layout, const CxxType &element, bool mayBePooled,
@@ -63,9 +61,9 @@ void listVector(const ContainerLayout &layout, const CxxType &element, bool mayB
   references.addCustom([&layout, &element, mayBePooled,
                         stride = element.extent().stride()](Address vector, Tracer &tracer) {
     AddressRange used{tracer.word(vector + layout.first), tracer.word(vector + layout.count)};
-    Address limit = mayBePooled ? tracer.word(vector + layout.next) : used.end;
+    Address limit = tracer.word(vector + layout.next);
     if (used.begin == 0 || used.end < used.begin || limit < used.end ||
-        !ownsStorage(mayBePooled, used.begin, limit - used.begin, tracer))
+        !ownsStorage(mayBePooled, {used.begin, limit}, tracer))
       return;
     tracer.visitElements(tracer.referencesOf(element), used.begin, stride, used.size() / stride);
   });
@@ -77,15 +75,14 @@ using VisitElement = llvm::function_ref<void(Address, uint64_t index)>;
 void traceBuffers(const Elements &elements, AddressRange owned, bool mayBePooled, Tracer &tracer,
                   VisitElement visit) {
   // An empty container may still have a buffer, with what is left of its old elements.
-  if (elements.buffer.size() > 0 &&
-      ownsStorage(mayBePooled, elements.buffer.begin, elements.buffer.size(), tracer))
+  if (elements.buffer.size() > 0 && ownsStorage(mayBePooled, elements.buffer, tracer))
     owned = elements.buffer;
   for (uint64_t index = 0; index < elements.count; ++index) {
     Address address = elements.at(index);
     if (!owned.contains(address)) {
-      if (!(mayBePooled ? tracer.ownsWithinPool(address, 0) : tracer.owns(address)))
+      owned = elements.blockOf ? elements.blockOf(index) : AddressRange();
+      if (!ownsStorage(mayBePooled, owned, tracer))
         return;
-      owned = mayBePooled ? AddressRange() : tracer.allocationAt(address);
     }
     visit(address, index);
   }
@@ -97,12 +94,8 @@ void traceNodes(const ContainerLayout &layout, Address container, Extent element
   NodeCursor cursor(layout, tracer.word(container + layout.first));
   for (uint64_t index = 0;; ++index) {
     Address node = cursor.next([&](Address link) { return tracer.word(link); });
-    if (node == 0 || node == headerOf(layout, container))
-      return;
-    // A program's own `operator new` may have pools too. They have room for many nodes.
-    uint64_t size = offset + element.size;
-    if (!ownsStorage(mayBePooled, node, size, tracer) &&
-        (tracer.allocationAt(node).size() < 4 * size || !tracer.ownsWithinPool(node, size)))
+    if (node == 0 || node == headerOf(layout, container) ||
+        !ownsStorage(mayBePooled, {node, node + offset + element.size}, tracer))
       return;
     visit(node + offset, index);
   }
@@ -149,7 +142,7 @@ void listOptional(const CxxType &type, References &references) {
     return;
   references.addCustom([&held = value.type->references(), offset = *value.place.address(),
                         flag = *engaged.place.address()](Address optional, Tracer &tracer) {
-    if (tracer.hasPointers(optional, flag) && tracer.memory().read<uint8_t>(optional + flag) == 1)
+    if (tracer.memory().read<uint8_t>(optional + flag) == 1)
       tracer.visit(held, optional + offset);
   });
 }
@@ -158,8 +151,6 @@ void listVariant(const CxxType &type, References &references) {
   Slot tag = variantTag(type, origin());
   references.addCustom([&type, tagOffset = *tag.place.address(),
                         tagSize = tag.type->extent().size](Address variant, Tracer &tracer) {
-    if (!tracer.hasPointers(variant, tagOffset))
-      return;
     uint64_t index = Place::at(variant + tagOffset).number(tracer.memory(), tagSize);
     auto alternative = [&]() -> std::pair<const References *, uint64_t> {
       if (std::optional<Slot> held = variantAlternative(type, origin(), index))

@@ -38,6 +38,9 @@ public:
     recorder().finishEdges();
     graph.tallies = recorder().tallies();
     collect(graph.listed, &Notes::listed, options.maxListed);
+    for (Instance &instance : graph.listed)
+      instance.bytes = recorder().bytesOf(instance);
+    collect(graph.pooledValues, &Notes::pooledValues);
     collect(graph.selfRooted, &Notes::selfRooted);
     collect(graph.doubtfulHolders, &Notes::doubtfulHolders);
     collectSuspects();
@@ -46,10 +49,15 @@ public:
 private:
   static constexpr size_t sliceLength = 1 << 14;
 
-  struct SliceResult {
+  /// Each has its cache lines to itself.
+  struct alignas(64) SliceResult {
     Notes notes;
-    /// Objects that had no owner when the slice was traced, and pieces that a search has to see.
+    /// The pieces that a helper has left to the command's thread.
+    NodeId leftBegin = 0;
+    NodeId leftEnd = 0;
+    /// Whether an object had no owner when the slice was traced.
     bool awaitsOwners = false;
+    /// The pieces that a search has to see.
     std::vector<NodeId> searchable;
     uint64_t allocations = 0;
     uint64_t untyped = 0;
@@ -73,6 +81,26 @@ private:
             llvm::seq<NodeId>(number * sliceLength,
                               std::min<size_t>((number + 1) * sliceLength, snapshot.size())));
     });
+  }
+
+  /// The same for one piece at a time. Asking the command's thread takes far longer than the answer
+  /// does, so a helper that has to ask about object after object leaves it the rest of the slice.
+  template <class Visit> void forEachPiece(const char *task, Visit visit) {
+    auto run = [&](Recorder &own, SliceResult &result, auto pieces) {
+      constexpr uint64_t mostAsks = 16;
+      uint64_t limit = &own == &recorder() ? UINT64_MAX : own.asks + mostAsks;
+      std::swap(own.notes, result.notes);
+      NodeId piece = *pieces.begin();
+      for (NodeId end = *pieces.end(); piece < end && own.asks <= limit; ++piece)
+        visit(own, result, piece);
+      own.finishEdges();
+      std::swap(own.notes, result.notes);
+      result.leftBegin = piece;
+      result.leftEnd = *pieces.end();
+    };
+    forEachSlice(task, run);
+    for (SliceResult &result : slices)
+      run(recorder(), result, llvm::seq(result.leftBegin, result.leftEnd));
   }
 
   /// The slice for each turn. Those at one time are far apart, since two threads that fault on one
@@ -101,35 +129,26 @@ private:
   }
 
   void recogniseObjects() {
-    forEachSlice("Recognising objects", [&](Recorder &own, SliceResult &result, auto pieces) {
-      uint64_t allocations = 0;
-      for (NodeId piece : pieces) {
-        if (snapshot.useOf(piece) != Use::Live)
-          continue;
-        own.tick();
-        own.recogniser.recognise(piece);
-        ++allocations;
-      }
-      result.allocations = allocations;
+    forEachPiece("Recognising objects", [&](Recorder &own, SliceResult &result, NodeId piece) {
+      if (snapshot.useOf(piece) != Use::Live)
+        return;
+      own.tick();
+      own.recogniser.recognise(piece);
+      ++result.allocations;
     });
     for (const SliceResult &slice : slices)
       graph.coverage.allocations += slice.allocations;
   }
 
   void traceObjects() {
-    forEachSlice("Following references", [&](Recorder &own, SliceResult &result, auto pieces) {
-      bool awaitsOwners = false;
-      for (NodeId piece : pieces) {
-        Role role = graph.nodes[piece].role();
-        awaitsOwners |= role == Role::AwaitsOwner;
-        if (role != Role::Counted)
-          continue;
-        own.tick();
-        own.traceObject(piece);
-      }
-      own.finishEdges();
-      result.awaitsOwners = awaitsOwners;
-      result.notes = std::exchange(own.notes, {});
+    forEachPiece("Following references", [&](Recorder &own, SliceResult &result, NodeId piece) {
+      Role role = graph.nodes[piece].role();
+      if (role == Role::AwaitsOwner)
+        result.awaitsOwners = true;
+      if (role != Role::Counted)
+        return;
+      own.tick();
+      own.traceObject(piece);
     });
     for (const auto &other : llvm::drop_begin(recorders))
       recorder().absorb(*other);

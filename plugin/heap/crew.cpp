@@ -53,7 +53,7 @@ void Crew::share(const char *task, size_t total, size_t length,
         stopAtFailure([&] { takeSlices(member); });
         std::scoped_lock ending(mutex);
         --helpersAtWork;
-        changed.notify_all();
+        changed.notify_one();
       });
   });
   lock.unlock();
@@ -77,8 +77,8 @@ void Crew::onCommandThread(llvm::function_ref<void()> work) {
   std::unique_lock lock(mutex);
   requests.push_back(&request);
   hasRequests = true;
-  changed.notify_all();
-  changed.wait(lock, [&] { return request.isDone; });
+  changed.notify_one();
+  request.ended.wait(lock, [&] { return request.isDone; });
   if (request.failure)
     std::rethrow_exception(request.failure);
 }
@@ -92,7 +92,7 @@ void Crew::serve() {
     request.failure = failureOf(request.work);
     lock.lock();
     request.isDone = true;
-    changed.notify_all();
+    request.ended.notify_one();
   }
   hasRequests = false;
 }

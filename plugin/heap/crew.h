@@ -44,6 +44,7 @@ private:
     llvm::function_ref<void()> work;
     std::exception_ptr failure;
     bool isDone = false;
+    std::condition_variable ended;
   };
 
   bool isCommandThread() const { return std::this_thread::get_id() == commandThread; }
@@ -62,6 +63,7 @@ private:
 
   /// Guards the members after it.
   std::mutex mutex;
+  /// The command's thread waits for this.
   std::condition_variable changed;
   std::vector<Request *> requests;
   size_t helpersAtWork = 0;

@@ -38,6 +38,12 @@ struct Tally {
   uint64_t bytes = 0;
 };
 
+/// Bytes that have an owner, in an allocation that has none.
+struct PooledValue {
+  AddressRange range;
+  NodeId owner;
+};
+
 struct GraphOptions {
   bool keepsEdges = true;
   bool checks = false;
@@ -111,6 +117,8 @@ public:
   std::vector<Instance> listed;
   /// Those that may have a dead capture. Some have only their slot.
   std::vector<Instance> suspects;
+  /// Only if edges are kept.
+  std::vector<PooledValue> pooledValues;
   /// Owned pieces that have untyped words.
   std::vector<NodeId> partlyTypedParts;
   /// Allocations in which a closure was only guessed at, or that nothing counts and hold one.

@@ -69,8 +69,10 @@ public:
     reach(slot, context, site, !site);
   }
 
-  bool owns(Address address, uint64_t /*size*/) override {
+  bool owns(Address address, uint64_t size) override {
     NodeId piece = snapshot.nodeAt(address);
+    if (piece != noNode && graph.ownerOf(piece) == piece && isPoolFor(piece, size))
+      return ownsWithinPool(address, size);
     if (piece == noNode || piece == node || graph.ownerOf(piece) != node ||
         !owned.insert(piece).second)
       return false;
@@ -80,7 +82,11 @@ public:
   }
 
   bool ownsWithinPool(Address address, uint64_t size) override {
-    return liesInOnePiece(address, size) && pooled.insert(address).second;
+    if (!liesInOnePiece(address, size) || !pooled.insert(address).second)
+      return false;
+    if (address == wantedPart)
+      finish(address);
+    return true;
   }
 
 private:

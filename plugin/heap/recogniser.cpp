@@ -75,13 +75,11 @@ void Graph::Recogniser::recognise(NodeId piece) {
 }
 
 bool Graph::Recogniser::assign(NodeId piece, const ObjectKind &kind) {
-  Vertex seen = graph.nodes[piece];
   auto [vertex, count] = read(piece, memory.recall([&] { return graph.numberOf(kind); }, &kind));
   Role role = vertex.isCounted() ? Role::CountedLate : Role::Uncounted;
   bool isLive = vertex.role() != Role::Untyped && vertex.role() != Role::Dead;
-  if (seen.role() != Role::Untyped ||
-      !graph.nodes.replace(piece, seen,
-                           isLive ? Vertex(role, vertex.index(), vertex.isPartial()) : vertex))
+  if (!graph.nodes.replaceIf(piece, {Role::Untyped},
+                             isLive ? Vertex(role, vertex.index(), vertex.isPartial()) : vertex))
     return false;
   if (keepsCounts)
     std::atomic_ref(graph.unheld[piece]) += count;

@@ -146,36 +146,41 @@ void Graph::Recorder::borrowed(Address, Address target, const Type *pointee) {
     notes.pointees.push_back({node, pointee});
 }
 
+void Graph::Recorder::addOwnedBytes(uint64_t bytes) {
+  if (options.keepsEdges && !graph.isVariable(current))
+    graph.ownedBytes[current] = std::min<uint64_t>(graph.ownedBytes[current] + bytes, UINT32_MAX);
+}
+
 bool Graph::Recorder::owns(Address address, uint64_t size) {
   tick();
   NodeId piece = snapshot.nodeAt(address);
   if (piece == noNode || piece == current || snapshot.useOf(piece) != Use::Live ||
-      address + size > snapshot.rangeOf(piece).end)
+      size > snapshot.rangeOf(piece).end - std::min(address, snapshot.rangeOf(piece).end))
     return false;
-  Vertex seen = graph.nodes[piece];
-  bool isUnclaimed = seen.role() == Role::Untyped ? !isGuessing || graph.edgesOf(piece).empty()
-                                                  : seen.role() == Role::AwaitsOwner;
-  if (!isUnclaimed || !graph.nodes.replace(piece, seen, {Role::Owned, current}))
+  if (isPoolFor(piece, size))
+    return llvm::is_contained({Role::Untyped, Role::AwaitsOwner}, graph.nodes[piece].role()) &&
+           ownsWithinPool(address, size);
+  if ((isGuessing && !graph.edgesOf(piece).empty()) ||
+      !graph.nodes.replaceIf(piece, {Role::Untyped, Role::AwaitsOwner}, {Role::Owned, current}))
     return false;
   // The guesses come after the untyped allocations have been counted.
   if (isGuessing)
     --graph.coverage.untyped;
-  if (options.keepsEdges && !graph.isVariable(current))
-    graph.ownedBytes[current] =
-        llvm::SaturatingAdd(graph.ownedBytes[current], snapshot.sizeOf(piece));
+  addOwnedBytes(snapshot.sizeOf(piece));
   return true;
 }
 
 bool Graph::Recorder::ownsWithinPool(Address address, uint64_t size) {
   tick();
   if (!liesInOnePiece(address, size) ||
-      !claimBit(shared.pooledValues, *snapshot.wordIndex(address)))
+      !claimBit(shared.claimedInPools, *snapshot.wordIndex(address)))
     return false;
   // A pool whose first value starts with a vtable has been taken for an object of that class.
-  NodeId piece = snapshot.nodeStartingAt(address);
-  if (Vertex seen = piece == noNode ? Vertex() : graph.nodes[piece];
-      seen.role() == Role::AwaitsOwner)
-    graph.nodes.replace(piece, seen, {});
+  if (NodeId piece = snapshot.nodeStartingAt(address); piece != noNode)
+    graph.nodes.replaceIf(piece, {Role::AwaitsOwner}, {});
+  addOwnedBytes(size);
+  if (options.keepsEdges)
+    notes.pooledValues.push_back({{address, address + size}, current});
   return true;
 }
 
@@ -193,11 +198,9 @@ void Graph::Recorder::partlyTyped(Address address) {
 Graph::Recorder::Account &Graph::Recorder::accountOf(const Site *site) {
   auto [entry, isNew] = accounts.try_emplace(reinterpret_cast<uintptr_t>(site));
   if (isNew) [[unlikely]]
-    entry->second = ask([&] {
-      auto &numbers = shared.siteNumbers;
-      return Account{{site},
-                     numbers.try_emplace(site, numbers.size() + 1).first->second,
-                     site && options.lists && options.lists(*site)};
+    onCommandThread([&] {
+      entry->second = {
+          {site}, shared.sites.insert(site), site && options.lists && options.lists(*site)};
     });
   return entry->second;
 }
@@ -263,6 +266,27 @@ void Graph::Recorder::sharedClosure(const Site *site, Address slot, Address cont
 
 void Graph::Recorder::countSharer(const Instance &instance) {
   count(accountOf(instance.site), instance);
+  NodeId node = snapshot.nodeAt(instance.context);
+  if (!graph.kindOf(node)->belongsToClosure)
+    return;
+  auto placeOf = [](const Site *site) {
+    return std::tie(site->function.file, site->function.line, site->function.name);
+  };
+  const Site *holder = movedBytes.lookup(instance.context);
+  holder = holder ? holder : shared.sites[shared.firstSites[node]];
+  if (holder && placeOf(holder) <= placeOf(instance.site))
+    return;
+  if (holder)
+    accountOf(holder).tally.bytes -= graph.ownBytesOf(node);
+  accountOf(instance.site).tally.bytes += graph.ownBytesOf(node);
+  movedBytes[instance.context] = instance.site;
+}
+
+uint64_t Graph::Recorder::bytesOf(const Instance &listed) const {
+  const Site *holder = movedBytes.lookup(listed.context);
+  if (!holder)
+    return listed.bytes;
+  return holder == listed.site ? graph.ownBytesOf(snapshot.nodeAt(listed.context)) : 0;
 }
 
 void Graph::Recorder::countIfUnseen(NodeId piece) {

@@ -4,10 +4,12 @@
 #include "heap/recogniser.h"
 #include "heap/walker.h"
 
+#include <llvm/ADT/UniqueVector.h>
+
 namespace closure::heap {
 
 /// What tracing finds that has no place in a node. Each slice of the heap has its own, so that the
-/// order of the whole does not depend on which thread was quicker.
+/// whole is in the order of the heap, whichever thread was quicker.
 struct Notes {
   struct Pointee {
     NodeId piece;
@@ -19,6 +21,7 @@ struct Notes {
   std::vector<NodeId> doubtfulHolders;
   std::vector<NodeId> partlyTypedParts;
   std::vector<Pointee> pointees;
+  std::vector<PooledValue> pooledValues;
   /// Closures whose context another site's closure uses too. Each may be here many times.
   std::vector<Instance> sharers;
 
@@ -35,16 +38,16 @@ public:
   struct Shared {
     explicit Shared(const Snapshot &snapshot)
         : firstSites(snapshot.size()), seenClosures(snapshot.wordCount() / 64),
-          pooledValues(seenClosures.size()) {}
+          claimedInPools(seenClosures.size()) {}
 
     /// For each piece, the first closure that was seen to use it as its context.
     LargeVector<uint32_t> firstSites;
     /// A bit for each word at which a closure's own captures start.
     LargeVector<uint64_t> seenClosures;
     /// And for each at which a value in a pool starts that has an owner.
-    LargeVector<uint64_t> pooledValues;
+    LargeVector<uint64_t> claimedInPools;
     /// Counting from 1. A thunk's null has one too.
-    llvm::DenseMap<const Site *, uint32_t> siteNumbers;
+    llvm::UniqueVector<const Site *> sites;
   };
 
   Recorder(Graph &graph, const GraphOptions &options, Shared &shared);
@@ -59,8 +62,11 @@ public:
   /// Takes over what another thread has counted.
   void absorb(const Recorder &other);
 
-  /// For one of the notes' `sharers`, once.
+  /// For one of the notes' `sharers`, once. The bytes of a box go to the closure that comes first
+  /// in the source, and not to the one that a thread happened to find first.
   void countSharer(const Instance &instance);
+  /// Those of a closure that was listed before its context's sharers were counted.
+  uint64_t bytesOf(const Instance &listed) const;
   /// A context whose closure is only in registers, or in two separate words.
   void countIfUnseen(NodeId piece);
   bool hasUnseenContexts() const { return seenContexts < recogniser.contexts; }
@@ -98,6 +104,7 @@ private:
   bool isNewClosure(Address context) override;
   void partlyTyped(Address address) override;
 
+  void addOwnedBytes(uint64_t bytes);
   void traceOne(NodeId node);
   void traceLate();
   Account &accountOf(const Site *site);
@@ -119,6 +126,8 @@ private:
   WordMap<Account> accounts;
   /// For each kind of context, the closure that uses it.
   std::vector<std::optional<const Site *>> usualSites;
+  /// The boxes whose bytes have gone to another site than the first that was found.
+  WordMap<const Site *> movedBytes;
   /// Contexts that a closure value has been found to use.
   uint64_t seenContexts = 0;
 };

@@ -3,6 +3,8 @@
 
 #include "heap/pieces.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <atomic>
 
 namespace closure::heap {
@@ -47,9 +49,12 @@ public:
     return std::bit_cast<Vertex>(at(node).load(std::memory_order_acquire));
   }
   void set(NodeId node, Vertex vertex) { at(node).store(vertex.bits, std::memory_order_release); }
-  /// False if another thread has changed it since it was `seen`.
-  bool replace(NodeId node, Vertex seen, Vertex vertex) {
-    return at(node).compare_exchange_strong(seen.bits, vertex.bits);
+  /// False unless it has one of these roles.
+  bool replaceIf(NodeId node, std::initializer_list<Role> roles, Vertex vertex) {
+    for (Vertex seen = (*this)[node]; llvm::is_contained(roles, seen.role()); seen = (*this)[node])
+      if (at(node).compare_exchange_strong(seen.bits, vertex.bits))
+        return true;
+    return false;
   }
   /// Returns what it was before.
   Vertex markPartial(NodeId node) {

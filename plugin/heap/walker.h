@@ -54,6 +54,11 @@ protected:
       return entry.kind == References::Kind::Strong;
     });
   }
+  /// A guess never takes an allocation for a pool: a stale pointer would pass for one into it.
+  bool isPoolFor(NodeId piece, uint64_t size) const {
+    constexpr uint64_t mostOverhead = 256;
+    return size != 0 && !isGuessing && snapshot.sizeOf(piece) / 2 > size + (mostOverhead / 2);
+  }
   /// And not in a free one.
   bool liesInOnePiece(Address address, uint64_t size) const {
     NodeId piece = snapshot.nodeAt(address);

@@ -23,6 +23,13 @@ Address goalOf(const Value &value) {
   return *value.address;
 }
 
+NodeId nodeHolding(const Graph &graph, Address address) {
+  for (const PooledValue &value : graph.pooledValues)
+    if (value.range.contains(address))
+      return value.owner;
+  return graph.holderOf(address);
+}
+
 /// A variable that is itself the reference is the root, and no step after it.
 void dropBareStart(Path &path) {
   if (!path.steps.empty() && path.steps[0].via.empty() && !path.steps[0].function) {
@@ -50,7 +57,7 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
   Holders holders{value.name, goalOf(value)};
   Graph graph(space, {});
   holders.coverage = graph.coverage;
-  NodeId goal = graph.holderOf(holders.address);
+  NodeId goal = nodeHolding(graph, holders.address);
   if (goal == noNode || (!graph.isVariable(goal) && graph.snapshot.useOf(goal) == Use::Outside)) {
     if (goal == noNode || !holders.coverage.gaps.empty())
       fail("'{0}' is at {1}, which is in no allocation that could be seen{2}", value.name,

@@ -51,6 +51,13 @@ TEST_CASE("containers that share a pool each keep their own closures", "[cxx][he
   Json census = stop.json("list", "");
   for (const char *line : {"hub", "idle"})
     CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("closures"));
+  for (const char *line : {"queued", "stacked", "job"})
+    CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("workers"));
+  CHECK(groupAt(census, stop.line("counter"))["count"] == 2 * stop.printedNumber("workers"));
+
+  Json path = stop.json("why", "observers[1]")["paths"].at(0);
+  CHECK(path["root"]["name"] == "observers");
+  CHECK(path["guess"] == false);
 
   CHECK(stop.show("shown")["sorted"].summary == "[4, 9]");
   CHECK(stop.show("shown")["hashed"].summary == "[1: 2]");

@@ -61,6 +61,16 @@ TEST_CASE("random graphs in a live process", "[heap][random]") {
   CHECK(leaked["paths"].elements().empty());
 }
 
+TEST_CASE("a box that closures share counts for the first in the source", "[heap][random]") {
+  auto stop = debug(graphIn("swift")).runTo("built");
+  Json census = stop.json("list", "");
+  constexpr int64_t boxSize = 24;
+  for (const char *line : {"up", "down"})
+    CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("pairs"));
+  CHECK(groupAt(census, stop.line("up"))["bytes"] == boxSize * stop.printedNumber("pairs"));
+  CHECK(groupAt(census, stop.line("down"))["bytes"] == 0);
+}
+
 TEST_CASE("a random graph in an ELF core and in a minidump", "[heap][random][core]") {
   std::string language = GENERATE("swift", "libstdc++");
   std::string format = GENERATE("ELF", "minidump");
