@@ -73,5 +73,7 @@ def rows(harness: Harness) -> Iterator[Row]:
         time = harness.measure(
             Session(lldb, [harness.load, *stop, Step("closure show fn", "show", "total")]),
             Session(lldb, [*stop, Step("v fn", "v", "fn")]),
+            Session(lldb, [harness.load, *stop, Step("closure list", "list", "count")]),
         )
         yield Row(f"first show, {what}", host, time["show"], "first v", time["v"], max_ratio=0.5)
+        yield Row(f"first list, {what}", host, time["list"], "first v", time["v"])

@@ -29,6 +29,8 @@ struct HeapKnowledge {
   };
 
   WordMap<Operation> operations;
+  /// The references of each type as a map's key.
+  std::map<TypeRef, References> keys;
   std::map<std::pair<const void *, uint64_t>, Callable> callables;
   std::map<Address, std::optional<ObjectKind>> kinds;
   /// The rows whose thunks or tables a word may point to.

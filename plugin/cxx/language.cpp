@@ -19,35 +19,6 @@ Slot slotFor(Node node, Address address, std::string type) {
   return {.place = Place::at(address), .open = [node = std::move(node)](Reader &) { return node; }};
 }
 
-/// The address of a variable whose location is that and nothing more.
-std::optional<uint64_t> fixedAddressOf(Die variable) {
-  llvm::ArrayRef<uint8_t> bytes =
-      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
-  llvm::DataExtractor data(bytes, true, wordSize);
-  uint64_t offset = 0;
-  uint8_t operation = data.getU8(&offset);
-  std::optional<uint64_t> address;
-  if (operation == DW_OP_addr)
-    address = data.getU64(&offset);
-  else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
-    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&offset)))
-      address = entry->Address;
-  return offset == bytes.size() ? address : std::nullopt;
-}
-
-/// Globals and functions' static variables. LLVM's own index of them crashes on damaged DWARF.
-std::unordered_map<uint64_t, Die> variablesByAddress(Image &image) {
-  std::unordered_map<uint64_t, Die> variables;
-  image.module().debugInfo().findUnit([&](llvm::DWARFUnit &unit) {
-    for (const llvm::DWARFDebugInfoEntry &entry : unit.dies())
-      if (Die die(&unit, &entry); die.getTag() == DW_TAG_variable)
-        if (std::optional<uint64_t> address = fixedAddressOf(die))
-          variables.emplace(*address, die);
-    return false;
-  });
-  return variables;
-}
-
 /// The members of a `this` that is optimised out are still in scope, and still hide globals.
 Slot objectOf(const Slot &self) {
   const auto *type = dynamic_cast<TypeRef>(self.type);
@@ -102,12 +73,9 @@ public:
     if (symbol.name.starts_with("$") || symbol.name.starts_with("_ZT") ||
         symbol.name.starts_with("_ZG"))
       return std::nullopt;
-    const auto &variables =
-        cached(fixedVariables, &image, [&] { return variablesByAddress(image); });
-    auto found = variables.find(static_cast<uint64_t>(symbol.address));
-    if (found == variables.end() || !reads(found->second))
+    Die die = image.module().debugInfo().fixedVariables().at(symbol.address);
+    if (!die || !reads(die))
       return std::nullopt;
-    Die die = found->second;
     Slot slot = variable(Scope(runtime.program, image), die);
     std::vector<std::string> names =
         symbol.name.starts_with("_ZZ") ? std::vector<std::string>() : qualifiersOf(die);
@@ -130,8 +98,6 @@ private:
           return node;
         }};
   }
-
-  std::unordered_map<Image *, std::unordered_map<uint64_t, Die>> fixedVariables;
 };
 
 } // namespace

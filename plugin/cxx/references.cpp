@@ -1,5 +1,6 @@
 #include "cxx/references.h"
 
+#include "core/cached.h"
 #include "cxx/callables.h"
 #include "cxx/containers.h"
 #include "cxx/heap_objects.h"
@@ -112,16 +113,17 @@ void listContainer(const ContainerLayout &layout, const CxxType &type, Reference
     return;
   // The element's type may be the one that is being compiled, so it is looked into only when
   // tracing.
-  auto keys = std::make_shared<std::optional<References>>();
   uint64_t room = layout.structure == Structure::Inlined ? type.extent().size : 0;
-  references.addCustom([&layout, &values = element.value->references(), element, keys, room,
+  references.addCustom([&layout, &values = element.value->references(), element, room,
                         mayBePooled](Address container, Tracer &tracer) {
     auto nameKeys = [&] {
-      if (!*keys)
-        keys->emplace().include(element.key->references(), 0, "key");
-      return &**keys;
+      return &cached(element.key->runtime.heap.keys, element.key, [&] {
+        References named;
+        named.include(element.key->references(), 0, "key");
+        return named;
+      });
     };
-    const References &first = element.key ? *tracer.recall(nameKeys, keys.get()) : values;
+    const References &first = element.key ? *tracer.recall(nameKeys, element.key) : values;
     auto visit = [&](Address address, uint64_t index) {
       tracer.visitElement(first, address, index);
       if (element.key)

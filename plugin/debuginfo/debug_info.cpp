@@ -14,11 +14,6 @@ using namespace llvm::dwarf;
 /// Damaged DWARF shows as missing answers. LLVM's own handlers would write to LLDB's terminal.
 void ignore(llvm::Error error) { llvm::consumeError(std::move(error)); }
 
-llvm::DWARFUnit *withEntries(llvm::DWARFUnit &unit) {
-  Die root = unit.getNonSkeletonUnitDIE();
-  return root ? root.getDwarfUnit() : nullptr;
-}
-
 bool isInFunction(Die die) {
   Tag parent = die.getParent() ? die.getParent().getTag() : DW_TAG_null;
   return parent == DW_TAG_subprogram || parent == DW_TAG_lexical_block ||
@@ -57,7 +52,8 @@ std::unique_ptr<llvm::DWARFContext> contextOf(const llvm::object::ObjectFile &fi
 
 } // namespace
 
-DebugInfo::DebugInfo(const llvm::object::ObjectFile &file) : context(contextOf(file)) {}
+DebugInfo::DebugInfo(const llvm::object::ObjectFile &file)
+    : context(contextOf(file)), fixed(*context, file) {}
 
 llvm::DWARFUnit *DebugInfo::unitAt(FileAddress address) {
   if (units.empty())

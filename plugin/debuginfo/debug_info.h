@@ -1,6 +1,7 @@
 // A module's DWARF. Only the compile units that a question touches are parsed.
 #pragma once
 
+#include "debuginfo/fixed_variables.h"
 #include "debuginfo/module.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -8,14 +9,13 @@
 
 namespace closure {
 
-using Die = llvm::DWARFDie;
-
 class DebugInfo {
 public:
   explicit DebugInfo(const llvm::object::ObjectFile &file);
 
   bool isEmpty() { return context->getNumCompileUnits() == 0; }
   llvm::DWARFContext &dwarf() { return *context; }
+  FixedVariables &fixedVariables() { return fixed; }
 
   /// The unit whose code covers `address`. For split DWARF, the unit in the other file.
   llvm::DWARFUnit *unitAt(FileAddress address);
@@ -66,6 +66,7 @@ private:
   const UnitIndex &indexOf(llvm::DWARFUnit &unit);
 
   std::unique_ptr<llvm::DWARFContext> context;
+  FixedVariables fixed;
   std::vector<Unit> units;
   std::unordered_map<llvm::DWARFUnit *, UnitIndex> indexes;
   std::unordered_map<llvm::DWARFUnit *, llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Die, 1>>>

@@ -26,4 +26,9 @@ llvm::ArrayRef<llvm::DWARFDebugInfoEntry> entriesOf(llvm::DWARFUnit &unit) {
   return table;
 }
 
+llvm::DWARFUnit *withEntries(llvm::DWARFUnit &unit) {
+  llvm::DWARFDie root = unit.getNonSkeletonUnitDIE();
+  return root ? root.getDwarfUnit() : nullptr;
+}
+
 } // namespace closure

@@ -120,6 +120,8 @@ std::optional<heap::RootVariable> Roots::globalAt(Address address, bool pointsOu
   std::optional<Symbol> symbol = image->module().symbols().containing(image->toFile(address));
   if (!symbol)
     return std::nullopt;
+  // Each may have a compile unit to be parsed.
+  checkInterrupt(debuggee.process.GetTarget().GetDebugger());
   lastSymbol = {image->toProcess(symbol->address),
                 image->toProcess(symbol->address) + symbol->size};
   std::optional<Slot> slot = attempt([&] {

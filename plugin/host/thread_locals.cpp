@@ -11,26 +11,6 @@ namespace {
 /// No program has so much thread-local storage beside a thread's control block.
 constexpr uint64_t farthestBlock = uint64_t{1} << 32;
 
-/// Where a variable is in its file's block, if it is thread-local.
-std::optional<uint64_t> offsetInBlock(Die variable) {
-  using namespace llvm::dwarf;
-  llvm::ArrayRef<uint8_t> bytes =
-      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
-  if (bytes.empty() ||
-      (bytes.back() != DW_OP_form_tls_address && bytes.back() != DW_OP_GNU_push_tls_address))
-    return std::nullopt;
-  llvm::DataExtractor data(bytes, /*IsLittleEndian=*/true, wordSize);
-  uint64_t at = 0;
-  uint8_t operation = data.getU8(&at);
-  std::optional<uint64_t> offset;
-  if (operation == DW_OP_const8u)
-    offset = data.getU64(&at);
-  else if (operation == DW_OP_constx || operation == DW_OP_GNU_const_index)
-    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&at)))
-      offset = entry->Address;
-  return at + 1 == bytes.size() ? offset : std::nullopt;
-}
-
 /// glibc publishes, for debuggers, where its private part of a `link_map` has that distance.
 std::optional<uint64_t> distanceField(Program &program) {
   struct Field {
@@ -90,13 +70,9 @@ ThreadLocals::ThreadLocals(Program &program, Languages &languages, Image &image)
     symbols.erase(own);
     return true;
   };
-  image.module().debugInfo().findUnit([&](llvm::DWARFUnit &unit) {
-    for (const llvm::DWARFDebugInfoEntry &entry : unit.dies())
-      if (Die die(&unit, &entry); die.getTag() == llvm::dwarf::DW_TAG_variable)
-        if (std::optional<uint64_t> offset = offsetInBlock(die))
-          attempt([&] { return add(die, *offset); });
-    return symbols.empty();
-  });
+  image.module().debugInfo().fixedVariables().forEachThreadLocal(
+      [&](Die die, uint64_t offset) { attempt([&] { return add(die, offset); }); },
+      [&] { return symbols.empty(); });
   if (!isExecutable && !variables.empty())
     distance = distanceOf(program, image);
 }
