@@ -29,9 +29,10 @@ public:
     keepsTrail = true;
   }
 
-  std::optional<Hop> find(const Edge *edge, Address part) {
+  std::optional<Hop> find(const Edge *edge, Address part = 0, bool isClosure = false) {
     wantedEdge = edge;
     wantedPart = part;
+    wantsClosure = isClosure;
     onlyStrongTo = edge ? snapshot.startOf(edge->target) : 0;
     try {
       if (graph.isVariable(node))
@@ -76,7 +77,7 @@ public:
     if (piece == noNode || piece == node || graph.ownerOf(piece) != node ||
         !owned.insert(piece).second)
       return false;
-    if (snapshot.startOf(piece) == wantedPart)
+    if (snapshot.startOf(piece) == wantedPart && !wantsClosure)
       finish(address);
     return true;
   }
@@ -84,7 +85,7 @@ public:
   bool ownsWithinPool(Address address, uint64_t size) override {
     if (!liesInOnePiece(address, size) || !pooled.insert(address).second)
       return false;
-    if (address == wantedPart)
+    if (address == wantedPart && !wantsClosure)
       finish(address);
     return true;
   }
@@ -172,6 +173,8 @@ private:
   NodeId node;
   const Edge *wantedEdge = nullptr;
   Address wantedPart = 0;
+  /// The first closure in a buffer has the address of the buffer.
+  bool wantsClosure = false;
   std::vector<Record> records;
   llvm::DenseSet<NodeId> owned;
   llvm::DenseSet<Address> pooled;
@@ -218,7 +221,7 @@ public:
 private:
   Hop hopOf(const Link &link) const {
     Namer namer(graph, link.from);
-    if (std::optional<Hop> hop = link.edge ? namer.find(link.edge, 0) : std::nullopt)
+    if (std::optional<Hop> hop = link.edge ? namer.find(link.edge) : std::nullopt)
       return std::move(*hop);
     Step step = namer.firstStep();
     step.via = link.slot >= step.from &&
@@ -297,8 +300,8 @@ Chain nameChain(const Graph &graph, llvm::ArrayRef<Link> links, bool endsAtClosu
   return builder.finish(endsAtClosure);
 }
 
-std::vector<Step> nameWithin(const Graph &graph, NodeId node, Address part) {
-  std::optional<Hop> hop = Namer(graph, node).find(nullptr, part);
+std::vector<Step> nameWithin(const Graph &graph, NodeId node, Address part, bool isClosure) {
+  std::optional<Hop> hop = Namer(graph, node).find(nullptr, part, isClosure);
   return hop ? std::move(hop->steps) : std::vector<Step>();
 }
 

@@ -24,7 +24,7 @@ struct Chain {
 Chain nameChain(const Graph &graph, llvm::ArrayRef<Link> links, bool endsAtClosure = false);
 
 /// The steps from `node` to the allocation or the closure at `part`, which is a part of it.
-std::vector<Step> nameWithin(const Graph &graph, NodeId node, Address part);
+std::vector<Step> nameWithin(const Graph &graph, NodeId node, Address part, bool isClosure);
 
 /// The closure that an instance stands for, as a slot that can be opened.
 std::optional<Slot> slotOf(AddressSpace &space, const Instance &instance);

@@ -71,7 +71,7 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
          "references",
          value.name, hex(holders.address));
 
-  std::vector<Step> within = nameWithin(graph, goal, holders.address);
+  std::vector<Step> within = nameWithin(graph, goal, holders.address, value.closure.has_value());
   if (graph.isVariable(goal)) {
     dropBareStart(holders.paths.emplace_back(Path{graph.variableOf(goal).root, within}));
     return holders;

@@ -55,9 +55,10 @@ TEST_CASE("containers that share a pool each keep their own closures", "[cxx][he
     CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("workers"));
   CHECK(groupAt(census, stop.line("counter"))["count"] == 2 * stop.printedNumber("workers"));
 
-  Json path = stop.json("why", "observers[1]")["paths"].at(0);
+  Json path = stop.json("why", "observers[0]")["paths"].at(0);
   CHECK(path["root"]["name"] == "observers");
   CHECK(path["guess"] == false);
+  CHECK(route(path) == "[0]");
 
   CHECK(stop.show("shown")["sorted"].summary == "[4, 9]");
   CHECK(stop.show("shown")["hashed"].summary == "[1: 2]");
