@@ -105,7 +105,10 @@ bool hasReasonOfItsOwn(lldb::SBThread thread) {
 /// After the callbacks, LLDB keeps the selected thread if that has any reason to stop, and else
 /// takes the first that has one. To LLDB, a trap that declined to stop is such a reason.
 void selectThreadThatStops(lldb::SBProcess &process) {
-  for (uint32_t index = 0, count = process.GetNumThreads(); index < count; ++index) {
+  uint32_t count = process.GetNumThreads();
+  if (count == 1)
+    return;
+  for (uint32_t index = 0; index < count; ++index) {
     lldb::SBThread thread = process.GetThreadAtIndex(index);
     if (!hasReasonOfItsOwn(thread))
       continue;
