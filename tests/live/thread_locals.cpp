@@ -20,6 +20,11 @@ Program threadLocals(Toolchain toolchain, Arguments flags = {}) {
 void checkRoot(const Stop &stop, uint64_t object, const std::string &name, int thread) {
   Json paths = stop.json("why", "--object " + hex(object))["paths"];
   CAPTURE(name, thread, stop.output("closure why --object " + hex(object)));
+  // LLDB 14 does not tell where a thread's own variables are.
+  if (stop.output("register read --all").find("fs_base") == std::string::npos) {
+    CHECK(paths.at(0)["guess"] == true);
+    return;
+  }
   REQUIRE(paths.elements().size() == 1);
   Json path = paths.at(0);
   CHECK(path["root"]["kind"] == "thread-local");
