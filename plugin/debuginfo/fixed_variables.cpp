@@ -14,20 +14,30 @@ namespace {
 
 using namespace llvm::dwarf;
 
+llvm::ArrayRef<uint8_t> locationBytesOf(Die variable) {
+  return toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
+}
+
+/// The word that `bytes` give, if they are one operation and no more: `direct`, which has the word
+/// in place, or one of `indexed`, which have its index in the unit's table.
+std::optional<uint64_t> soleOperandOf(Die variable, llvm::ArrayRef<uint8_t> bytes, uint8_t direct,
+                                      std::array<uint8_t, 2> indexed) {
+  llvm::DataExtractor data(bytes, /*IsLittleEndian=*/true, wordSize);
+  uint64_t at = 0;
+  uint8_t operation = data.getU8(&at);
+  std::optional<uint64_t> word;
+  if (operation == direct)
+    word = data.getU64(&at);
+  else if (llvm::is_contained(indexed, operation))
+    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&at)))
+      word = entry->Address;
+  return at == bytes.size() ? word : std::nullopt;
+}
+
 /// The address of a variable whose location is that and nothing more.
 std::optional<uint64_t> fixedAddressOf(Die variable) {
-  llvm::ArrayRef<uint8_t> bytes =
-      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
-  llvm::DataExtractor data(bytes, true, wordSize);
-  uint64_t offset = 0;
-  uint8_t operation = data.getU8(&offset);
-  std::optional<uint64_t> address;
-  if (operation == DW_OP_addr)
-    address = data.getU64(&offset);
-  else if (operation == DW_OP_addrx || operation == DW_OP_GNU_addr_index)
-    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&offset)))
-      address = entry->Address;
-  return offset == bytes.size() ? address : std::nullopt;
+  return soleOperandOf(variable, locationBytesOf(variable), DW_OP_addr,
+                       {DW_OP_addrx, DW_OP_GNU_addr_index});
 }
 
 bool takesThreadOffset(uint8_t operation) {
@@ -36,20 +46,11 @@ bool takesThreadOffset(uint8_t operation) {
 
 /// Where a variable is in its file's block, if it is thread-local.
 std::optional<uint64_t> offsetInBlock(Die variable) {
-  llvm::ArrayRef<uint8_t> bytes =
-      toBlock(variable.find(DW_AT_location)).value_or(llvm::ArrayRef<uint8_t>());
+  llvm::ArrayRef<uint8_t> bytes = locationBytesOf(variable);
   if (bytes.empty() || !takesThreadOffset(bytes.back()))
     return std::nullopt;
-  llvm::DataExtractor data(bytes, /*IsLittleEndian=*/true, wordSize);
-  uint64_t at = 0;
-  uint8_t operation = data.getU8(&at);
-  std::optional<uint64_t> offset;
-  if (operation == DW_OP_const8u)
-    offset = data.getU64(&at);
-  else if (operation == DW_OP_constx || operation == DW_OP_GNU_const_index)
-    if (auto entry = variable.getDwarfUnit()->getAddrOffsetSectionItem(data.getULEB128(&at)))
-      offset = entry->Address;
-  return at + 1 == bytes.size() ? offset : std::nullopt;
+  return soleOperandOf(variable, bytes.drop_back(), DW_OP_const8u,
+                       {DW_OP_constx, DW_OP_GNU_const_index});
 }
 
 void forEachVariableIn(llvm::DWARFUnit &skeleton, llvm::function_ref<void(Die)> visit) {

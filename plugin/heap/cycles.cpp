@@ -56,7 +56,6 @@ public:
       : graph(graph), isCounted(graph.size()), budget(16 * graph.edgeCount()) {}
 
   Cycles find() {
-
     Components components(graph, [&](const Component &component) { addComponent(component); });
     std::vector<Shape *> found;
     for (auto &[key, shape] : shapes)

@@ -24,8 +24,6 @@ enum class Role : uint8_t {
 
 class Vertex {
 public:
-  static constexpr unsigned indexBits = 28;
-
   Vertex() = default;
   /// `index` is the owner of an owned piece, and for any other the number of its kind.
   Vertex(Role role, uint32_t index, bool isPartial = false)

@@ -4,8 +4,6 @@
 #include "heap/crew.h"
 #include "heap/snapshot.h"
 
-#include <cstring>
-
 namespace closure::heap {
 
 /// The process's memory without a cache, for any thread.
