@@ -17,7 +17,9 @@ void Components::search(NodeId root, uint32_t closed, Visit visit) {
   uint32_t opened = 0;
   uint32_t depth = 0;
   auto enter = [&](NodeId node, Edges edges) {
-    graph.space.tick("Finding cycles", ++entered, graph.size());
+    constexpr uint64_t interval = 1 << 14;
+    if (++entered % interval == 0)
+      graph.space.progress("Finding cycles", entered, graph.size());
     open[opened] = node;
     numbers[node] = ++opened;
     return Call{opened, notHeld, edges.first};

@@ -20,8 +20,10 @@ struct Component {
 
   /// Calls `visit(member, edge)` for each certain edge that stays within it.
   template <class Visit> void forEachEdge(const Graph &graph, Visit visit) const {
+    constexpr size_t interval = 1 << 14;
     for (auto [index, member] : llvm::enumerate(members)) {
-      graph.space.tick("Untangling cycles", index, members.size());
+      if ((index + 1) % interval == 0)
+        graph.space.progress("Untangling cycles", index, members.size());
       for (const Edge &edge : graph.edgesOf(member))
         if (!edge.isGuess && contains(edge.target))
           visit(member, edge);
