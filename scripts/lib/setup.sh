@@ -102,3 +102,21 @@ need_python_tools() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$wanted"
   cp "$wanted" "$venv/requirements.txt"
 }
+
+# Usage: build_preset PRESET FOLDER [TARGET...]
+build_preset() {
+  local preset=$1 folder=$2 header
+  shift 2
+  # Ninja runs CMake again by itself when a list changes, but it does not watch the presets.
+  [[ $folder/build.ninja -nt CMakePresets.json ]] || cmake --preset "$preset" --log-level=WARNING
+  # An upgraded package's headers bear the date of its release. So Ninja would keep a precompiled
+  # header that Clang then refuses.
+  for header in "$folder"/{,tests/}CMakeFiles/*/*.pch; do
+    if [[ -f $header && $(find /usr/include -cnewer "$header" -print -quit) ]]; then
+      rm "$header"
+    fi
+  done
+  # A job for each core: Ninja's default of two more only adds to the memory in use.
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    ${1:+--target "$@"}
+}
