@@ -1,8 +1,11 @@
 #include "host/lldb_frame.h"
 
+#include "host/type_turn.h"
+
 #include <lldb/API/SBBlock.h>
 #include <lldb/API/SBData.h>
 #include <lldb/API/SBError.h>
+#include <lldb/API/SBProcess.h>
 #include <lldb/API/SBThread.h>
 #include <lldb/API/SBValue.h>
 
@@ -13,6 +16,7 @@ bool LldbFrame::readRegister(Register reg, std::span<uint8_t> buffer) {
 }
 
 bool LldbFrame::readRegister(const std::string &name, std::span<uint8_t> buffer) {
+  TypeTurn turn(frame.GetThread().GetProcess().GetTarget());
   lldb::SBValue value = frame.FindRegister(name.c_str());
   // Looking for a synthetic value, or asking for an error, makes LLDB load all of its formatters
   // and start Python. That takes many times as long as a whole command.

@@ -1,6 +1,7 @@
 #include "host/lldb_summaries.h"
 
 #include "core/cached.h"
+#include "host/type_turn.h"
 
 #include <lldb/API/SBAddress.h>
 #include <lldb/API/SBDebugger.h>
@@ -71,6 +72,7 @@ std::string LldbSummaries::summary(const Request &request) {
   if (unformatted.contains(key))
     return "";
   llvm::SaveAndRestore running(busy, true);
+  TypeTurn turn(target);
   lldb::SBType type;
   if (mayHaveSummary(request.typeName))
     type = cached(types, key, [&] { return findType(request); });

@@ -90,7 +90,9 @@ __all__ = [
 
 def load(debugger: lldb.SBDebugger) -> None:
     """Gives a debugger the commands and formatters, as `command script import` does."""
-    result = _native.execute(debugger, f"command script import {_native.quote(str(PLUGIN.parent))}")
+    command = f"command script import {_native.quote(str(PLUGIN.parent))}"
+    with _native.LOADING:
+        result = _native.execute(debugger, command)
     if not result.Succeeded():
         raise ClosureError(result.GetError().strip())
 

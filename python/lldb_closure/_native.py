@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 PLUGIN = Path(__file__).absolute().with_name("liblldb_closure.so")
 
-_LOADING = threading.Lock()
+# Held while a debugger is given the plugin. Until then the plugin's functions cannot call LLDB's,
+# and two of LLDB's interpreters that start together can leave `sys.stdout` broken.
+LOADING = threading.RLock()
 
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "free": (None, c_void_p),
@@ -60,8 +62,7 @@ def load_plugin(debugger: lldb.SBDebugger) -> None:
 
 
 def add_commands(debugger: lldb.SBDebugger) -> None:
-    # While another thread loads the plugin, its functions are there but cannot yet call LLDB's.
-    with _LOADING:
+    with LOADING:
         if is_loaded():
             api().lldb_closure_add_commands(pointer(debugger))
         else:
