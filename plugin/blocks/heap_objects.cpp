@@ -14,6 +14,10 @@ auto countAt(uint64_t flagsOffset, bool isApples) {
   };
 }
 
+Address invokeOf(Address block, ScannedMemory &scanned) {
+  return scanned.word(block + offsetof(BlockHeader, invoke));
+}
+
 } // namespace
 
 void HeapObjects::addCell(const cxx::Field &capture, const cxx::Field &variable, bool isApples,
@@ -33,7 +37,7 @@ void HeapObjects::describeBlock(const Block &block, ObjectKind &kind) {
   kind = {.type = "block",
           .size = *block.object.size,
           .strongCount = countAt(offsetof(BlockHeader, flags), isApples),
-          .tellingWords = 1};
+          .variety = invokeOf};
   if (std::optional<uint64_t> inner = dispatchedBlockOffset(runtime, block))
     return kind.references.add(References::Kind::Strong, *inner);
   if (wrapsSwiftClosure(runtime, block))
@@ -84,7 +88,7 @@ const ObjectKind *HeapObjects::readKind(Address address) {
 const ObjectKind *HeapObjects::kindOf(Address address, ScannedMemory &scanned) {
   // What is no block must be told apart from a damaged one, since only a "no" is remembered.
   static const ObjectKind damaged{
-      .strongCount = [](Address, ScannedMemory &) { return std::nullopt; }, .tellingWords = 1};
+      .strongCount = [](Address, ScannedMemory &) { return std::nullopt; }, .variety = invokeOf};
   Address first = scanned.word(address);
   if (!runtime.program.imageAt(first))
     return nullptr;
@@ -92,9 +96,8 @@ const ObjectKind *HeapObjects::kindOf(Address address, ScannedMemory &scanned) {
   if (isNew)
     entry->second = !blockClassAt(runtime.program, first).empty();
   bool isBlock = entry->second;
-  const ObjectKind *kind =
-      cached(known, {first, isBlock ? scanned.word(address + offsetof(BlockHeader, invoke)) : 0},
-             [&] { return readKind(address); });
+  const ObjectKind *kind = cached(known, {first, isBlock ? invokeOf(address, scanned) : 0},
+                                  [&] { return readKind(address); });
   return kind || !isBlock ? kind : &damaged;
 }
 

@@ -75,11 +75,10 @@ struct ObjectKind {
   bool isContext = false;
   /// Its bytes count as a closure's: it is a context or a box, not an object of the program's.
   bool belongsToClosure = false;
-  /// Objects that start with the same word are of the same kind if this many words agree too, from
-  /// their third on.
-  uint32_t tellingWords = 0;
-  /// For `tellingWords`, where no number of them is enough.
-  static constexpr uint32_t askEach = UINT32_MAX;
+  /// Set if objects that start with the same word may be of other kinds. Those for which it gives
+  /// one number are of one kind, and nothing means that each must be asked about. It runs on any
+  /// thread, and must not throw.
+  std::function<std::optional<uint64_t>(Address, ScannedMemory &)> variety;
   /// Set for an object that lives on by itself, as a suspended task does. Describes one.
   std::function<std::string(Address)> describeAsRoot;
 };
@@ -123,6 +122,8 @@ public:
   /// The closure value at `slot`, which holds a counted reference to its context: a Swift closure.
   /// For a thunk, `site` is null.
   virtual void sharedClosure(const Site *site, Address slot, Address context) = 0;
+  /// The value at `address` has bytes of no known type.
+  virtual void partlyTyped(Address address) = 0;
   /// Offers a word of no known type to every language, as the start of a closure value.
   virtual bool foreignClosure(Address slot) = 0;
 
@@ -131,8 +132,9 @@ public:
   /// The same for whichever closure has the value being traced among its captures.
   virtual void suspectCapture() = 0;
 
-  /// Set while tracing a value that may have been destroyed. Its dead captures prove nothing.
-  bool mayBeDestroyed = false;
+  /// Set while tracing a value that may have been destroyed, or has done its one job. Its dead
+  /// captures prove nothing.
+  bool mayBeSpent = false;
 };
 
 } // namespace closure

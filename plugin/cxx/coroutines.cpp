@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
 namespace {
@@ -150,6 +151,29 @@ std::optional<Node> coroutineFrameAt(Runtime &runtime, Address address) {
   if (!header || !isDestroyFunction(runtime.program, header->destroy))
     return std::nullopt;
   return frameNode(runtime, address, *header);
+}
+
+std::optional<ObjectKind> coroutineKindAt(Runtime &runtime, Address address, Site &site) {
+  std::optional<FrameHeader> header = runtime.memory.tryRead<FrameHeader>(address);
+  if (!header || !isDestroyFunction(runtime.program, header->destroy))
+    return std::nullopt;
+  const Code &code = codeAt(runtime, header->resume);
+  FrameLayout layout = layoutOf(runtime, code);
+  site = {coroutineOf(code, layout)};
+  // Only the promise and the parameters last as long as the frame.
+  References lasting{.isPartial = true};
+  for (const auto &[field, isLocal] : layout.variables)
+    if (!isLocal && field.type && field.unavailable.empty())
+      lasting.include(field.type->references(), field.offset, field.name);
+  ObjectKind kind{.type = "coroutine frame",
+                  .size = layout.type ? layout.type->extent().size : 0,
+                  .site = &site};
+  // A coroutine may outlive what a parameter refers to, once it has no more use for it.
+  kind.references.addCustom([lasting = std::move(lasting)](Address frame, Tracer &tracer) {
+    llvm::SaveAndRestore spent(tracer.mayBeSpent, true);
+    tracer.visit(lasting, frame);
+  });
+  return kind;
 }
 
 Node coroutineNode(const CxxType &type, const Place &place, Reader &reader) {

@@ -38,6 +38,8 @@ struct Field {
   uint32_t bitSize = 0;
   uint32_t bitOffset = 0;
   bool isBase = false;
+  /// It was declared with `alignas`.
+  bool isAligned = false;
   /// For a virtual base: the DWARF expression that finds it, given the object's address.
   llvm::ArrayRef<uint8_t> expression;
   /// Why its type and offset are not known.

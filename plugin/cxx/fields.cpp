@@ -15,6 +15,7 @@ using namespace llvm::dwarf;
 Field readField(const CxxType &owner, Die member) {
   Field field{.name = nameOf(member).str(), .type = owner.related(typeOf(member))};
   field.isBase = member.getTag() == DW_TAG_inheritance;
+  field.isAligned = hasAttribute(member, DW_AT_alignment);
   if (auto location = member.find(DW_AT_data_member_location)) {
     if (auto block = location->getAsBlock())
       field.expression = *block;

@@ -3,6 +3,7 @@
 #include "core/cached.h"
 #include "core/x86_64.h"
 #include "cxx/callables.h"
+#include "cxx/coroutines.h"
 #include "cxx/references.h"
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
@@ -141,12 +142,14 @@ std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock 
     uint64_t count = library == Library::Gnu ? field<0, 32>(word) : word + 1;
     return count <= INT32_MAX ? std::optional(count) : std::nullopt;
   };
+  if (block.deleter)
+    kind.references.include(block.deleter->type->references(), block.deleter->offset, "deleter");
   if (!block.pointee)
     return kind;
   kind.size = block.type->extent().size;
   if (block.isInPlace)
     kind.references.include(block.pointee->references(), block.memberOffset, "");
-  else if (block.hasOwnDeleter && !deletesItsObject(runtime, block, vtable))
+  else if (block.deleter && !deletesItsObject(runtime, block, vtable))
     kind.references.entries.push_back(
         {block.memberOffset, References::Kind::Borrowed, "", block.pointee});
   else
@@ -159,6 +162,8 @@ std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock 
 }
 
 std::optional<ObjectKind> readKind(Runtime &runtime, Address address, Address vtable) {
+  if (runtime.program.isCode(vtable))
+    return coroutineKindAt(runtime, address, runtime.heap.coroutines[vtable]);
   if (!vtableAt(runtime.program, vtable))
     return std::nullopt;
   if (std::optional<ControlBlock> block = controlBlockAt(runtime, address))
@@ -233,8 +238,8 @@ bool traceWrapper(Runtime &runtime, const Wrapper &row, Address wrapper, Tracer 
     return false;
   // Destroying a wrapper leaves its words, so one in a container's spare room looks alive, and its
   // captures dead. One that has an allocation to itself would have been freed.
-  llvm::SaveAndRestore doubt(tracer.mayBeDestroyed,
-                             tracer.mayBeDestroyed ||
+  llvm::SaveAndRestore doubt(tracer.mayBeSpent,
+                             tracer.mayBeSpent ||
                                  (isInline && !isTyped && !fillsAllocation(row, wrapper, tracer)));
   if (!plan->type) {
     tracer.ownedClosure(plan->callable->site, wrapper, wrapper, 0, plan->callable->captures);

@@ -33,6 +33,8 @@ struct HeapKnowledge {
   std::map<TypeRef, References> keys;
   std::map<std::pair<const void *, uint64_t>, Callable> callables;
   std::map<Address, std::optional<ObjectKind>> kinds;
+  /// By their resume functions.
+  std::map<Address, Site> coroutines;
   /// The rows whose thunks or tables a word may point to.
   llvm::DenseMap<Address, llvm::SmallVector<const Wrapper *, 1>> rowsByWord;
 };
@@ -48,7 +50,8 @@ void traceLambda(const CxxType &type, Address lambda, Tracer &tracer);
 /// The wrapper, if any, that the untyped word at `slot` is a part of.
 bool traceUntypedWrapper(Runtime &runtime, Address slot, Tracer &tracer);
 
-/// A control block, a wrapper's object or an instance of a polymorphic class, by its vtable.
+/// A control block, a wrapper's object or an instance of a polymorphic class, by its vtable, or a
+/// coroutine's frame.
 const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory &scanned);
 
 } // namespace closure::cxx

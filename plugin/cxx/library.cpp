@@ -1,6 +1,7 @@
 #include "cxx/library.h"
 
 #include "core/words.h"
+#include "cxx/any.h"
 #include "cxx/callables.h"
 #include "cxx/containers.h"
 #include "cxx/coroutines.h"
@@ -115,7 +116,7 @@ struct LibraryClass {
   uint64_t llvmSize = 0;
 };
 
-constexpr std::array<LibraryClass, 17> classes{{
+constexpr std::array<LibraryClass, 18> classes{{
     {"std::basic_string", stringNode, 32, 24},
     {"std::basic_string_view", stringViewNode, 16, 16},
     {"std::array", stdArrayNode},
@@ -123,6 +124,7 @@ constexpr std::array<LibraryClass, 17> classes{{
     {"std::tuple", tupleNode},
     {"std::optional", optionalNode},
     {"std::variant", variantNode},
+    {"std::any", anyNode, 16, 32},
     {"std::reference_wrapper", referenceWrapperNode, 8, 8},
     {"std::unique_ptr", uniquePointerNode},
     {"std::shared_ptr", sharedPointerNode, 16, 16},

@@ -1,6 +1,7 @@
 #include "cxx/references.h"
 
 #include "core/cached.h"
+#include "cxx/any.h"
 #include "cxx/callables.h"
 #include "cxx/containers.h"
 #include "cxx/heap_objects.h"
@@ -9,6 +10,8 @@
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
 #include "cxx/vtables.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
 namespace {
@@ -20,23 +23,52 @@ void include(References &references, const Slot &member) {
   references.include(member.type->references(), *member.place.address(), member.name);
 }
 
+/// Bytes that are aligned for something else, which the program may construct in them.
+bool isRawStorage(const Field &field, const CxxType &owner) {
+  if (!field.type || field.type->kind != Kind::Array || !field.type->isSized())
+    return false;
+  Extent extent = field.type->extent();
+  return extent.size >= wordSize && extent.alignment == 1 && owner.extent().alignment > 1 &&
+         (field.isAligned || owner.fields().size() == 1 ||
+          owner.die.getTag() == llvm::dwarf::DW_TAG_union_type);
+}
+
+/// A future's shared state keeps its function after it has run. What that refers to may then end.
+void spareFinishedTask(const CxxType &type, References &references) {
+  llvm::StringRef name = type.templateName();
+  bool isGnu = name.consume_front("std::__future_base::");
+  if (!llvm::is_contained({"_Async_state_impl", "_Deferred_state", "_Task_state",
+                           "std::__async_assoc_state", "std::__deferred_assoc_state"},
+                          name))
+    return;
+  // The status is in a base class that the debug information may only declare.
+  References members = std::exchange(references, {});
+  references.addCustom([members = std::move(members), offset = isGnu ? 16U : 112U,
+                        ready = isGnu ? 1U : 4U](Address state, Tracer &tracer) {
+    llvm::SaveAndRestore spent(
+        tracer.mayBeSpent,
+        tracer.mayBeSpent ||
+            (tracer.isChecking() && (tracer.memory().read<uint32_t>(state + offset) & ready)));
+    tracer.visit(members, state);
+  });
+}
+
 void listFields(const CxxType &type, References &references) {
   References members;
   for (const Field &field : type.fields()) {
     // A virtual base would be met once for each class that derives from it.
-    if (!field.type || !field.unavailable.empty() || !field.expression.empty())
+    if (!field.type || !field.unavailable.empty() || !field.expression.empty() ||
+        isRawStorage(field, type))
       members.isPartial = true;
     else if (field.bitSize == 0 && !field.name.starts_with("_vptr"))
       members.include(field.type->references(), field.offset, field.name);
   }
-  const std::vector<Field> &fields = type.fields();
-  bool isRawStorage = fields.size() == 1 && fields[0].type && fields[0].type->kind == Kind::Array &&
-                      fields[0].type->extent().alignment < type.extent().alignment;
   // Even a union's only member may have been destroyed.
-  if (isRawStorage || type.die.getTag() == llvm::dwarf::DW_TAG_union_type)
-    references.isPartial = isRawStorage || !members.empty();
+  if (type.die.getTag() == llvm::dwarf::DW_TAG_union_type)
+    references.isPartial = !members.empty();
   else
     references = std::move(members);
+  spareFinishedTask(type, references);
 }
 
 void listArray(const CxxType &element, uint64_t count, References &references) {
@@ -164,6 +196,37 @@ void listVariant(const CxxType &type, References &references) {
   });
 }
 
+void listAny(Runtime &runtime, References &references) {
+  references.addCustom([&runtime](Address any, Tracer &tracer) {
+    Address manager = tracer.word(any);
+    if (manager == 0)
+      return;
+    AnyContent content = tracer.recall([&] { return contentOfAny(runtime, manager); }, manager);
+    Address storage = any + AnyContent::storageOffset;
+    if (!content.type)
+      tracer.partlyTyped(any);
+    else if (content.isInline)
+      tracer.visit(tracer.referencesOf(*content.type), storage);
+    else
+      traceOwned(*content.type, tracer.word(storage), tracer);
+  });
+}
+
+void listUniquePointer(const CxxType &type, References &references) {
+  const CxxType &pointee = requireArgument(type);
+  uint64_t offset = *pointerPlace(type, origin()).address();
+  if (pointee.kind == Kind::Void)
+    references.add(References::Kind::Borrowed, offset);
+  else
+    references.addCustom(
+        [&pointee](Address slot, Tracer &tracer) {
+          traceOwned(pointee, tracer.word(slot), tracer);
+        },
+        offset);
+  if (std::optional<Field> deleter = deleterIn(type))
+    references.include(deleter->type->references(), deleter->offset, deleter->name);
+}
+
 /// False if the class is no more than its fields.
 bool listLibraryClass(const CxxType &type, References &references) {
   const std::string &name = type.templateName();
@@ -181,12 +244,10 @@ bool listLibraryClass(const CxxType &type, References &references) {
         return traceWrapper(type.runtime, *row, wrapper, tracer, true);
       });
     });
-  } else if (name == "std::unique_ptr" && requireArgument(type).kind != Kind::Void) {
-    references.addCustom(
-        [&pointee = requireArgument(type)](Address slot, Tracer &tracer) {
-          traceOwned(pointee, tracer.word(slot), tracer);
-        },
-        *pointerPlace(type, origin()).address());
+  } else if (name == "std::unique_ptr") {
+    listUniquePointer(type, references);
+  } else if (name == "std::any") {
+    listAny(type.runtime, references);
   } else if (name == "std::optional") {
     listOptional(type, references);
   } else if (name == "std::variant") {

@@ -36,6 +36,22 @@ constexpr std::array<ControlClass, 8> controlClasses{{
 
 uint64_t countsSize(Library library) { return library == Library::Gnu ? wordSize : 2 * wordSize; }
 
+Field deleterAfter(const CxxType &deleter, uint64_t offset) {
+  return {"deleter", &deleter, alignUp(offset, deleter.isSized() ? deleter.extent().alignment : 1)};
+}
+
+std::optional<Field> ownDeleterOf(const ControlBlock &block) {
+  TypeRef deleter = block.type->argument(1);
+  if (!deleter || deleter->kind == Kind::Enum ||
+      llvm::StringRef(deleter->name()).contains("default_delete<") ||
+      llvm::StringRef(deleter->name()).contains("__sp_array_delete"))
+    return std::nullopt;
+  // libstdc++ puts it before the pointer, and the others after.
+  std::optional<Field> before =
+      block.type->library() == Library::Gnu ? block.type->findField("_M_impl") : std::nullopt;
+  return deleterAfter(*deleter, before ? before->offset : block.memberOffset + wordSize);
+}
+
 /// Shows what is pointed to, or only the address where its type tells no more.
 Node ownedNode(const CxxType &type, const Place &place, Address address, Reader &reader) {
   const CxxType &pointee = requireArgument(type);
@@ -100,12 +116,10 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
   TypeRef argument = block.type ? block.type->argument(0) : nullptr;
   std::optional<Field> member = argument ? block.type->findField(known->member) : std::nullopt;
   block.memberOffset = member ? member->offset : 0;
+  if (member && !known->isInPlace)
+    block.deleter = ownDeleterOf(block);
   if (!member || (known->namesPointer && argument->kind != Kind::Pointer))
     return block;
-  if (TypeRef deleter = known->isInPlace ? nullptr : block.type->argument(1);
-      deleter && deleter->kind != Kind::Enum)
-    block.hasOwnDeleter = !llvm::StringRef(deleter->name()).contains("default_delete<") &&
-                          !llvm::StringRef(deleter->name()).contains("__sp_array_delete");
   block.pointee = known->namesPointer ? argument->target() : argument;
   block.object =
       known->isInPlace ? address + member->offset : runtime.memory.word(address + member->offset);
@@ -116,6 +130,13 @@ Place pointerPlace(const CxxType &type, const Place &place) {
   // libstdc++ puts a deleter that takes room first.
   bool isLast = type.library() == Library::Gnu && type.templateName() == "std::unique_ptr";
   return place + (isLast && type.definition() ? type.extent().size - wordSize : 0);
+}
+
+std::optional<Field> deleterIn(const CxxType &type) {
+  TypeRef deleter = type.argument(1);
+  if (!deleter || !type.definition() || type.extent().size <= wordSize)
+    return std::nullopt;
+  return deleterAfter(*deleter, type.library() == Library::Gnu ? 0 : wordSize);
 }
 
 Address pointerIn(const CxxType &type, const Place &place) {

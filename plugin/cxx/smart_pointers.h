@@ -22,16 +22,19 @@ struct ControlBlock {
   Address object = 0;
   /// Whether the object is in the block's own allocation, as make_shared puts it.
   bool isInPlace = false;
-  /// A deleter of the program's own may do anything with the object, or nothing.
-  bool hasOwnDeleter = false;
   /// Where the block keeps the object, or the pointer to it.
   uint64_t memberOffset = 0;
+  /// Only a deleter of the program's own. It may do anything with the object, or nothing.
+  std::optional<Field> deleter;
 };
 
 std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address);
 
 /// Where a smart pointer keeps the address of its object.
 Place pointerPlace(const CxxType &type, const Place &place);
+
+/// The deleter of a unique_ptr, if it takes any room.
+std::optional<Field> deleterIn(const CxxType &type);
 
 /// The object that a unique_ptr, shared_ptr or weak_ptr points to, which may be zero.
 Address pointerIn(const CxxType &type, const Place &place);

@@ -2,9 +2,8 @@
 
 #include "core/cached.h"
 #include "core/error.h"
-#include "core/text.h"
 #include "heap/cycle_tracer.h"
-#include "heap/reach.h"
+#include "heap/doubts.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -70,11 +69,9 @@ public:
       result.coverage.addGap(
           format("there are {0} shapes of cycle, and only the largest {1} are listed", found.size(),
                  maxShapes));
-    if (auto [count, example] = unreachedHolders(components); count > 0)
-      result.coverage.addGap(
-          format("no root leads to {0} whose owner is not known, so there may be a cycle that "
-                 "could not be followed. One is in the allocation at {1}",
-                 counted(count, "closure"), hex(graph.snapshot.startOf(example))));
+    for (std::string &doubt : findDoubts(
+             graph, components, std::bind_front(&CycleFinder::roots, this), std::move(isExplained)))
+      result.coverage.addGap(std::move(doubt));
     if (budget == 0)
       result.coverage.addGap("one group of objects has too many long cycles to list them all");
     for (Shape *shape : llvm::ArrayRef(found).take_front(maxShapes))
@@ -138,22 +135,6 @@ private:
     return bytes;
   }
 
-  /// The closures that hold a counted object, are themselves held by no reference of a known kind,
-  /// and are out of reach even of guesses. Returns their number, and a node that has one.
-  std::pair<uint64_t, NodeId> unreachedHolders(const Components &components) {
-    std::pair<uint64_t, NodeId> found{0, noNode};
-    for (NodeId node : graph.doubtfulHolders) {
-      if (!isExplained.insert(node).second)
-        continue;
-      for (const Edge &edge : graph.edgesOf(node))
-        if (graph.isCounted(edge.target) && (edge.isGuess || !graph.isCounted(node)) &&
-            !components.isLeaked(edge.target) && !roots().reaches(node) &&
-            !roots().reaches(edge.target))
-          found = {found.first + 1, node};
-    }
-    return found;
-  }
-
   const Reach &roots() { return reach ? *reach : reach.emplace(graph); }
 
   bool isLeaked(const Component &component) {
@@ -211,7 +192,7 @@ private:
   std::optional<Reach> reach;
   /// Each object's bytes count towards one cycle only.
   std::vector<bool> isCounted;
-  /// Doubtful holders that are in a cycle, or have been looked at.
+  /// Objects without a count that are in a cycle.
   llvm::DenseSet<NodeId> isExplained;
   uint64_t budget;
   CycleTracer tracer;

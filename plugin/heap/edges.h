@@ -11,10 +11,12 @@ namespace closure::heap {
 struct Edge {
   NodeId target;
   /// The same for the same field of the same type, and through the same closure.
-  uint32_t label : 29;
+  uint32_t label : 28;
   uint32_t passesClosure : 1;
   /// Not a counted reference for certain: a raw pointer, or found among untyped words.
   uint32_t isGuess : 1;
+  /// The guess is a raw pointer, so it is no strong reference even if it is right.
+  uint32_t isBorrowed : 1;
   uint32_t isLast : 1;
 
   /// The node's next edge, or null.

@@ -21,6 +21,19 @@ struct Hop {
 /// The name of the field or capture that a path starts with.
 std::string headOf(const std::string &path) { return path.substr(0, path.find_first_of(".[")); }
 
+/// A capture list may already say `weak`, while a local function that the closure calls makes it
+/// capture the same name a second time.
+std::string adviceOn(const Site &site, const Node &closure, const Slot &capture) {
+  if (!site.advice)
+    return "";
+  for (uint64_t index = 0; index < closure.value.count; ++index)
+    if (Slot other = childOf(closure, index);
+        other.name == capture.name && (other.mode == Mode::Weak || other.mode == Mode::Unowned))
+      return format("pass `{0}` as an argument to the local function that uses it, in the closure",
+                    capture.name);
+  return site.advice(capture.name, capture.mode);
+}
+
 /// Traces one node until it meets what is wanted, and remembers the way.
 class Namer final : public Walker {
 public:
@@ -259,7 +272,7 @@ private:
       Step step{.from = closure.value.closure->context->address,
                 .via = capture.name,
                 .function = site.function,
-                .advice = site.advice ? site.advice(capture.name, capture.mode) : ""};
+                .advice = adviceOn(site, closure, capture)};
       if (!address) {
         push(std::move(step), lastWasStrong);
         return false;

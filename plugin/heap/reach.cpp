@@ -1,10 +1,13 @@
 #include "heap/reach.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace closure::heap {
 
 Reach::Reach(const Graph &graph, NodeId goal, size_t wanted)
     : graph(graph), goal(goal), wanted(wanted), byVariables(graph.size()),
-      variableCount(graph.size() - graph.snapshot.size()), parents(graph.size()) {
+      variableCount(graph.size() - graph.snapshot.size()), parents(graph.size()),
+      isLoose(graph.size()) {
   const Snapshot &snapshot = graph.snapshot;
   queue.reserve(graph.size());
   for (NodeId piece : graph.partlyTypedParts)
@@ -31,13 +34,17 @@ Reach::Reach(const Graph &graph, NodeId goal, size_t wanted)
   awaited = UINT64_MAX;
   llvm::append_range(queue, guessers);
   spread(true);
-  startFromOutside(true);
+  startFromOutside([&](Address address) { return snapshot.isInImage(address); });
+  followIntrusiveLinks();
+  isOnLooseGround = true;
+  startFromOutside([&](Address address) { return snapshot.threadAt(address) != nullptr; });
   registers = isDone() ? std::vector<RootRegister>() : graph.space.registers();
   for (auto [index, held] : llvm::enumerate(registers))
     if (NodeId target = guessedTarget(held.value); target != noNode)
       follow(graph.size() + index, target, true);
   spread(true);
-  startFromOutside(false);
+  startFromOutside([](Address) { return true; });
+  followIntrusiveLinks();
 }
 
 // An object's own closures often capture it. No path leads to those but through the object, so the
@@ -66,21 +73,32 @@ void Reach::start(NodeId node) {
   queue.push_back(node);
 }
 
-void Reach::startFromOutside(bool inFilesAndStacks) {
-  const Snapshot &snapshot = graph.snapshot;
-  for (NodeId piece : snapshot.outsidePieces())
-    if (Address address = snapshot.startOf(piece);
-        (snapshot.isInImage(address) || snapshot.threadAt(address)) == inFilesAndStacks)
+void Reach::startFromOutside(llvm::function_ref<bool(Address)> isWanted) {
+  for (NodeId piece : graph.snapshot.outsidePieces())
+    if (!reaches(piece) && isWanted(graph.snapshot.startOf(piece)))
       start(piece);
   spread(true);
 }
 
+void Reach::followIntrusiveLinks() {
+  while (!intrusiveLinks.empty() && arrivals.empty()) {
+    for (auto [from, to] : std::exchange(intrusiveLinks, {}))
+      arrive(from, to, true);
+    spread(true);
+  }
+}
+
 void Reach::follow(NodeId from, NodeId to, bool isGuess) {
-  if (isGuess && graph.isCounted(to) && unexplained(to) <= (to == goal ? guessedArrivals : 0))
-    return;
+  if (!isGuess || !graph.isCounted(to) || unexplained(to) > (to == goal ? guessedArrivals : 0))
+    arrive(from, to, isGuess);
+}
+
+[[gnu::always_inline]] inline void Reach::arrive(NodeId from, NodeId to, bool isGuess) {
   if (to != goal) {
     if (!reaches(to)) {
       parents[to] = from + 1;
+      if (isOnLooseGround)
+        isLoose[to] = true;
       queue.push_back(to);
     }
   } else if (!isDone() && !llvm::is_contained(arrivals, from)) {
@@ -96,7 +114,10 @@ void Reach::spread(bool guesses) {
     NodeId node = queue[next];
     bool hasGuesses = mayGuess(node);
     for (const Edge &edge : graph.edgesOf(node)) {
-      if (guesses || !edge.isGuess)
+      if (guesses && edge.isBorrowed && graph.isCounted(edge.target) &&
+          unexplained(edge.target) == 0)
+        intrusiveLinks.emplace_back(node, edge.target);
+      else if (guesses || !edge.isGuess)
         follow(node, graph.ownerOf(edge.target), edge.isGuess);
       awaited -= edge.target == goal && !edge.isGuess && !graph.isVariable(node);
       hasGuesses |= edge.isGuess;
@@ -109,14 +130,8 @@ void Reach::spread(bool guesses) {
 }
 
 NodeId Reach::guessedTarget(uint64_t word) const {
-  const Snapshot &snapshot = graph.snapshot;
-  Address address = word & addressBits;
-  NodeId piece = snapshot.nodeAt(address);
-  // The allocator's own pointers lead to the last word of the allocation before.
-  if (piece == noNode || snapshot.useOf(piece) != Use::Live || graph.isDead(piece) ||
-      address + ChunkHeader::overhead >= snapshot.startOf(piece + 1))
-    return noNode;
-  return graph.ownerOf(piece);
+  NodeId piece = graph.snapshot.allocationPointedTo(word);
+  return piece == noNode || graph.isDead(piece) ? noNode : graph.ownerOf(piece);
 }
 
 bool Reach::mayGuess(NodeId node) const {
@@ -136,6 +151,24 @@ void Reach::forEachGuess(NodeId node, llvm::function_ref<void(Address, NodeId)> 
   search(node);
   if (auto parts = partlyTyped.find(node); parts != partlyTyped.end())
     llvm::for_each(parts->second, search);
+}
+
+bool Reach::isNear(NodeId from, NodeId to) const {
+  constexpr size_t maxNodes = 256;
+  constexpr uint64_t maxBytes = 1 << 20;
+  llvm::SetVector<NodeId> found;
+  found.insert(from);
+  uint64_t bytes = 0;
+  for (size_t index = 0; index < std::min(found.size(), maxNodes) && !found.contains(to); ++index) {
+    NodeId node = found[index];
+    if ((bytes += graph.snapshot.sizeOf(node) + graph.bytesOf(node)) > maxBytes)
+      break;
+    graph.space.progress("Searching from the roots", 0, 1);
+    for (const Edge &edge : graph.edgesOf(node))
+      found.insert(graph.ownerOf(edge.target));
+    forEachGuess(node, [&](Address, NodeId target) { found.insert(target); });
+  }
+  return found.contains(to);
 }
 
 Link Reach::linkBetween(NodeId from, NodeId to) const {

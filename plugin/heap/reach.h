@@ -13,6 +13,10 @@ public:
   Reach(const Graph &graph, NodeId goal = noNode, size_t wanted = 1);
 
   bool reaches(NodeId node) const { return parents[node] != 0; }
+  /// And not only from a bare word of a stack or a register, which may be stale.
+  bool reachesFirmly(NodeId node) const { return reaches(node) && !isLoose[node]; }
+  /// Whether a few steps of any kind lead from one to the other.
+  bool isNear(NodeId from, NodeId to) const;
 
   /// The strong references that neither an object nor a variable was found to hold.
   uint32_t unexplained(NodeId node) const {
@@ -40,7 +44,9 @@ private:
   void start(NodeId node);
   void spread(bool guesses);
   void follow(NodeId from, NodeId to, bool isGuess);
-  void startFromOutside(bool inFilesAndStacks);
+  void arrive(NodeId from, NodeId to, bool isGuess);
+  void followIntrusiveLinks();
+  void startFromOutside(llvm::function_ref<bool(Address)> isWanted);
   bool mayGuess(NodeId node) const;
   void forEachGuess(NodeId node, llvm::function_ref<void(Address slot, NodeId target)> visit) const;
   NodeId guessedTarget(uint64_t word) const;
@@ -56,6 +62,10 @@ private:
   uint64_t awaited = UINT64_MAX;
   /// Counting from 1. A root is its own parent. Registers are numbered after the graph's nodes.
   LargeVector<NodeId> parents;
+  std::vector<bool> isLoose;
+  bool isOnLooseGround = false;
+  /// Raw pointers into objects whose references are all explained. They are the last resort.
+  std::vector<std::pair<NodeId, NodeId>> intrusiveLinks;
   std::vector<RootRegister> registers;
   LargeVector<NodeId> queue;
   size_t next = 0;

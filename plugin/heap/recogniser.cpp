@@ -2,8 +2,6 @@
 
 #include "core/error.h"
 
-#include <llvm/ADT/Hashing.h>
-
 namespace closure::heap {
 
 Graph::Recogniser::Recogniser(Graph &graph, ScannedMemory &memory, bool keepsCounts)
@@ -27,25 +25,25 @@ Graph::Recogniser::Clue Graph::Recogniser::clueFrom(Address address, uint64_t fi
       }))
     return {first};
   uint32_t number = memory.recall([&] { return askLanguages(address); }, first);
-  return {first, number, number == 0 ? 0 : graph.kinds[number]->tellingWords};
+  return {first, number, number != 0 && graph.kinds[number]->variety};
 }
 
 [[gnu::always_inline]] inline uint32_t Graph::Recogniser::kindAt(Address address) {
   uint64_t first = memory.word(address);
-  if (first < leastValidPointer || first > addressBits || first % wordSize != 0)
+  if (first < leastValidPointer || first > addressBits)
+    return 0;
+  // A type's record is aligned. Only a coroutine's frame starts with functions, which need not be.
+  if (first % wordSize != 0 &&
+      !(snapshot.isInImage(first) && snapshot.isInImage(memory.word(address + wordSize))))
     return 0;
   Clue &clue = recentClues[WordKeys::getHashValue(first) % recentClues.size()];
   if (clue.first != first)
     clue = clueFrom(address, first);
-  if (clue.tellingWords == 0)
+  if (!clue.hasVarieties)
     return clue.number;
   auto learn = [&] { return askLanguages(address); };
-  if (clue.tellingWords == ObjectKind::askEach)
-    return memory.ask(learn);
-  llvm::hash_code words = first;
-  for (uint64_t index = 0; index < clue.tellingWords; ++index)
-    words = llvm::hash_combine(words, memory.word(address + ((2 + index) * wordSize)));
-  return memory.recall(learn, first, words);
+  std::optional<uint64_t> variety = graph.kinds[clue.number]->variety(address, memory);
+  return variety ? memory.recall(learn, first, *variety) : memory.ask(learn);
 }
 
 [[gnu::always_inline]] inline Graph::Recogniser::Reading Graph::Recogniser::read(NodeId piece,

@@ -29,7 +29,7 @@ private:
   struct Clue {
     uint64_t first = 0;
     uint32_t number = 0;
-    uint32_t tellingWords = 0;
+    bool hasVarieties = false;
   };
 
   uint32_t kindAt(Address address);

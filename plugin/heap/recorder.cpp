@@ -72,12 +72,14 @@ bool Graph::Recorder::isFreed(Address address) const {
 }
 
 [[gnu::always_inline]] inline void Graph::Recorder::addEdge(NodeId target, const Site *through,
-                                                            bool isGuess, Address unchecked) {
+                                                            Evidence evidence, Address unchecked) {
   if (!options.keepsEdges)
     return;
   bool passesClosure = through != nullptr || position.context != 0;
-  pending[pendingCount] = {
-      current, {target, labelOf(through), passesClosure, isGuess, false}, unchecked};
+  pending[pendingCount] = {current,
+                           {target, labelOf(through), passesClosure, evidence != Evidence::Certain,
+                            evidence == Evidence::Borrowed, false},
+                           unchecked};
   if (unchecked == 0 && passesClosure &&
       (isGuessing || graph.nodes[current].role() == Role::Uncounted) &&
       !graph.isVariable(current) && snapshot.useOf(current) == Use::Live)
@@ -118,7 +120,7 @@ void Graph::Recorder::strong(Address, Address target, const ObjectKind *kind) {
     return;
   if (!kind && !isGuessing && graph.nodes[current].role() != Role::Uncounted) {
     snapshot.prefetchNodeAt(target);
-    return addEdge(noNode, nullptr, false, target);
+    return addEdge(noNode, nullptr, Evidence::Certain, target);
   }
   NodeId node = snapshot.nodeStartingAt(target);
   if (node == noNode)
@@ -129,7 +131,7 @@ void Graph::Recorder::strong(Address, Address target, const ObjectKind *kind) {
   Vertex vertex = graph.nodes[node];
   if (vertex.isCounted() ||
       (kind && (vertex.role() == Role::Uncounted || vertex.role() == Role::AwaitsOwner)))
-    addEdge(node, nullptr, isGuessing);
+    addEdge(node, nullptr, evidenceHere());
 }
 
 void Graph::Recorder::borrowed(Address, Address target, const Type *pointee) {
@@ -138,10 +140,15 @@ void Graph::Recorder::borrowed(Address, Address target, const Type *pointee) {
   if (options.checks && position.context != 0 && (isFreed(target) || snapshot.threadAt(target)))
     suspectCapture();
   NodeId node = snapshot.nodeAt(target);
-  if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) ||
-      graph.isDead(node))
+  if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isDead(node))
     return;
-  addEdge(node, nullptr, true);
+  // A pointer to a member of a counted object may be the link of an intrusive container, which
+  // then holds whatever hangs on that member. Asio's timers are queued in this way.
+  constexpr uint64_t largestHeader = 3 * wordSize;
+  if (graph.isCounted(node) && (position.context != 0 || node == current ||
+                                target - snapshot.startOf(node) <= largestHeader))
+    return;
+  addEdge(node, nullptr, Evidence::Borrowed);
   if (pointee && !isGuessing && snapshot.startOf(node) == target)
     notes.pointees.push_back({node, pointee});
 }
@@ -254,7 +261,7 @@ void Graph::Recorder::sharedClosure(const Site *site, Address slot, Address cont
     if (!usual)
       usual = site;
   }
-  addEdge(node, site, isGuessing);
+  addEdge(node, site, evidenceHere());
   if (uint32_t before = 0; firstSite.compare_exchange_strong(before, account.number)) {
     seenContexts += kind.isContext;
     if (site)
@@ -306,12 +313,12 @@ bool Graph::Recorder::isThunk(NodeId piece) {
 }
 
 void Graph::Recorder::suspectClosure(Address slot) {
-  if (!mayBeDestroyed)
+  if (!mayBeSpent)
     notes.suspectSlots.push_back(slot);
 }
 
 void Graph::Recorder::suspectCapture() {
-  if (!mayBeDestroyed && (position.context != 0 || !graph.isVariable(current)))
+  if (!mayBeSpent && (position.context != 0 || !graph.isVariable(current)))
     notes.suspectContexts.push_back(position.context != 0 ? position.context
                                                           : snapshot.startOf(current));
 }

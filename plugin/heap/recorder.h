@@ -83,6 +83,8 @@ private:
     bool isListed = false;
   };
 
+  enum class Evidence : uint8_t { Certain, Guessed, Borrowed };
+
   /// An edge waits a little, so that the cache misses of looking up many targets overlap.
   struct Pending {
     NodeId from;
@@ -109,7 +111,8 @@ private:
   void traceLate();
   Account &accountOf(const Site *site);
   void count(Account &account, const Instance &instance, bool isTallied = true);
-  void addEdge(NodeId target, const Site *through, bool isGuess, Address unchecked = 0);
+  void addEdge(NodeId target, const Site *through, Evidence evidence, Address unchecked = 0);
+  Evidence evidenceHere() const { return isGuessing ? Evidence::Guessed : Evidence::Certain; }
   void flushEdges();
   bool isFreed(Address address) const;
 

@@ -66,7 +66,10 @@ struct Cycles {
 struct Path {
   Root root;
   std::vector<Step> steps;
+  /// Any of it is.
   bool isGuess = false;
+  /// The reference from the root is, and no step stands for that.
+  bool startIsGuess = false;
 };
 
 struct Holders {
@@ -78,6 +81,8 @@ struct Holders {
   /// Only objects that are themselves leaked refer to it.
   bool isLeaked = false;
   std::vector<Path> paths;
+  /// There are more paths than were asked for.
+  bool isCut = false;
   Coverage coverage;
 };
 

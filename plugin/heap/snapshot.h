@@ -47,6 +47,17 @@ public:
            std::popcount(group.starts << (31 - (address % groupSize / 16)));
   }
 
+  /// The live allocation that a word of no known type may point into.
+  NodeId allocationPointedTo(uint64_t word) const {
+    Address address = word & addressBits;
+    NodeId piece = nodeAt(address);
+    // The allocator's own pointers lead to the last word of the allocation before.
+    return piece != noNode && useOf(piece) == Use::Live &&
+                   address + ChunkHeader::overhead < startOf(piece + 1)
+               ? piece
+               : noNode;
+  }
+
   /// The piece that starts at `address`, if one does.
   [[gnu::always_inline]] NodeId nodeStartingAt(Address address) const {
     NodeId node = nodeAt(address);

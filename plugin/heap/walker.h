@@ -23,6 +23,7 @@ public:
   void ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
                     const References &captures) final;
   bool foreignClosure(Address slot) final;
+  void partlyTyped(Address /*address*/) override {}
 
 protected:
   /// How the current value was reached within its object.
@@ -66,7 +67,7 @@ protected:
            size <= snapshot.startOf(piece + 1) - address;
   }
   /// For an edge from the current value.
-  uint32_t labelOf(const Site *through) const { return mixLabel(position.label, through) >> 3; }
+  uint32_t labelOf(const Site *through) const { return mixLabel(position.label, through) >> 4; }
   /// Looks for closures among words of no known type.
   void search(AddressRange range, Storage storage);
 
@@ -78,8 +79,6 @@ protected:
   /// Whether the closure whose captures are at `context` has not been met before. A search of
   /// partly typed memory meets again what its typed part holds, and several words of one closure.
   virtual bool isNewClosure(Address /*context*/) { return true; }
-  /// A value that was visited has bytes of no known type.
-  virtual void partlyTyped(Address /*address*/) {}
 
   std::vector<Language *> languages;
   Position position;

@@ -33,7 +33,8 @@ NodeId nodeHolding(const Graph &graph, Address address) {
 /// A variable that is itself the reference is the root, and no step after it.
 void dropBareStart(Path &path) {
   if (!path.steps.empty() && path.steps[0].via.empty() && !path.steps[0].function) {
-    path.isGuess |= path.steps[0].isGuess;
+    path.startIsGuess = path.steps[0].isGuess;
+    path.isGuess |= path.startIsGuess;
     path.steps.erase(path.steps.begin());
   }
 }
@@ -77,7 +78,7 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
     return holders;
   }
   // A variable may borrow its reference, so there can be more holders than references.
-  Reach reach(graph, goal, maxPaths);
+  Reach reach(graph, goal, maxPaths + 1);
   if (graph.isCounted(goal)) {
     holders.strong = graph.strongCount(goal);
     holders.found = *holders.strong - reach.unexplained(goal);
@@ -86,7 +87,9 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
   }
   if (holders.isLeaked)
     return holders;
-  for (const Reach::Way &way : reach.ways())
+  std::vector<Reach::Way> ways = reach.ways();
+  holders.isCut = ways.size() > maxPaths;
+  for (const Reach::Way &way : llvm::ArrayRef(ways).take_front(maxPaths))
     holders.paths.push_back(pathOf(graph, way, value.closure.has_value(), within));
   return holders;
 }

@@ -83,6 +83,8 @@ void renderHeap(Json &json, const heap::Holders &holders) {
     json.attribute("guess", path.isGuess);
     addEdges(json, path.steps);
   });
+  if (holders.isCut)
+    json.attribute("truncated", true);
   addCoverage(json, holders.coverage);
 }
 

@@ -60,6 +60,12 @@ void addSteps(Lines &lines, const std::vector<heap::Step> &steps, const std::str
   }
 }
 
+const char *howHeld(const heap::Cycle &cycle) {
+  return llvm::is_contained(llvm::map_range(cycle.steps, std::mem_fn(&heap::Step::type)), "Task")
+             ? ", for as long as the task has not finished"
+             : ", still referred to from outside";
+}
+
 /// Offsets within a task's frames mean nothing to a reader, and several frames hold the same value.
 std::vector<heap::Path> withoutTaskFrames(const std::vector<heap::Path> &paths) {
   std::vector<heap::Path> kept;
@@ -149,11 +155,10 @@ void renderHeap(Lines &lines, const heap::Cycles &cycles) {
   for (const heap::Cycle &cycle : cycles.cycles) {
     if (&cycle != cycles.cycles.data())
       lines.add(0, {});
-    lines.add(
-        0, {{format("{0} of this shape, {1}{2}:",
-                    counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "cycle"),
-                    amount(cycle.bytes), cycle.isLeaked ? "" : ", still referred to from outside"),
-             cycle.isLeaked ? Tone::Warning : Tone::Plain}});
+    lines.add(0, {{format("{0} of this shape, {1}{2}:",
+                          counted(cycle.count, cycle.isLeaked ? "leaked cycle" : "cycle"),
+                          amount(cycle.bytes), cycle.isLeaked ? "" : howHeld(cycle)),
+                   cycle.isLeaked ? Tone::Warning : Tone::Plain}});
     const heap::Step &first = cycle.steps[0];
     lines.add(1, {{holderOf(first), Tone::Type}}, "one is at " + hex(first.from));
     addSteps(lines, cycle.steps, "back to the " + holderOf(first));
@@ -186,12 +191,15 @@ void renderHeap(Lines &lines, const heap::Holders &holders) {
                   namesStart ? " -> " : "",
                   {namesStart ? holderOf(path.steps[0]) : "", Tone::Type},
                   {path.isGuess && path.root.kind != "task" &&
-                           llvm::none_of(path.steps, std::mem_fn(&heap::Step::isGuess))
+                           (path.startIsGuess ||
+                            llvm::none_of(path.steps, std::mem_fn(&heap::Step::isGuess)))
                        ? "  (a guess)"
                        : "",
                    Tone::Warning}});
     addSteps(lines, path.steps, holders.name);
   }
+  if (holders.isCut)
+    lines.add(1, {{"... more paths (-c N shows up to N)", Tone::Faint}});
   addGaps(lines, holders.coverage);
 }
 

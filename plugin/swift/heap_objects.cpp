@@ -143,7 +143,8 @@ void includeFields(References &references, const std::vector<Field> &fields) {
 }
 
 bool mayBeMetadataInFile(Program &program, Address metadata) {
-  return program.memory.tryRead<Address>(metadata - destroyOffset).value_or(0) >= leastValidPointer;
+  return metadata % wordSize == 0 &&
+         program.memory.tryRead<Address>(metadata - destroyOffset).value_or(0) >= leastValidPointer;
 }
 
 bool mayBeMetadataMadeAtRunTime(const Program &program, Address metadata, ScannedMemory &scanned) {
@@ -160,28 +161,32 @@ const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory 
   HeapObject object{{.address = address, .metadata = first}, &heapMetadataAt(runtime, first)};
   const HeapMetadata &metadata = *object.metadata;
   Runtime::KindKey key{first};
-  bool isTask = metadata.kind == MetadataKind::Task;
-  uint32_t tellingWords = isTask ? ObjectKind::askEach : 0;
-  bool isSpent = isTask && isSpentTask(runtime, address);
-  if (isSpent)
-    key.push_back(0);
+  decltype(ObjectKind::variety) variety;
+  if (metadata.kind == MetadataKind::Task)
+    key.push_back(varietyOfTask(address, scanned));
   if (metadata.captureDescriptor != 0) {
     const CaptureDescriptor &descriptor = cached(runtime.captureDescriptors, first, [&] {
       return runtime.reflection.captureDescriptorAt(metadata.captureDescriptor);
     });
-    tellingWords = descriptor.sources.empty() ? 0 : descriptor.bindings;
+    if (!descriptor.sources.empty())
+      variety = [count = descriptor.bindings](Address context, ScannedMemory &words) {
+        llvm::hash_code hash = 0;
+        for (uint64_t index = 0; index < count; ++index)
+          hash = llvm::hash_combine(hash, words.word(context + headerSize + (index * wordSize)));
+        return static_cast<uint64_t>(hash);
+      };
     key = genericWords(descriptor, address, scanned);
     // An argument that comes from a captured object is found only by laying the context out.
     if (llvm::any_of(descriptor.sources,
                      [](const auto &source) { return !source.path.starts_with("B"); })) {
-      tellingWords = ObjectKind::askEach;
+      variety = [](Address, ScannedMemory &) { return std::nullopt; };
       for (const Types &level : contextLayoutOf(runtime, object).bindings)
         for (TypeRef type : level)
           key.push_back(reinterpret_cast<uintptr_t>(type));
     }
   }
   return &cached(runtime.objectKinds, key, [&] {
-    ObjectKind kind{.strongCount = strongCountOf, .tellingWords = tellingWords};
+    ObjectKind kind{.strongCount = strongCountOf, .variety = variety};
     if (metadata.isClass())
       describeClass(runtime, first, metadata, kind);
     else if (metadata.isContextOrBox())
@@ -189,7 +194,7 @@ const ObjectKind *kindOfObject(Runtime &runtime, Address address, ScannedMemory 
     else if (metadata.kind == MetadataKind::ErrorBox)
       describeErrorBox(runtime, kind);
     else
-      describeTask(runtime, isSpent, kind);
+      describeTask(runtime, address, kind);
     return kind;
   });
 }

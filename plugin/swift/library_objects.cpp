@@ -32,9 +32,16 @@ void traceSourceHandlers(Address slot, Tracer &tracer) {
 } // namespace
 
 void addLibraryReferences(const ClassLayout &layout, References &references) {
-  bool isSource = llvm::any_of(layout.lineage, [](TypeRef type) {
-    return type->id.nominal->module == "Dispatch" && type->name() == "DispatchSource";
-  });
+  auto inherits = [&](llvm::StringRef module, llvm::StringRef prefix) {
+    return llvm::any_of(layout.lineage, [&](TypeRef type) {
+      return type->id.nominal->module == module &&
+             llvm::StringRef(type->name()).starts_with(prefix);
+    });
+  };
+  // These go on past their fields, perhaps by less than the allocator's rounding.
+  references.isPartial |= inherits("Foundation", "_NSCF") || inherits("Foundation", "__NSCF") ||
+                          inherits("Swift", "ManagedBuffer<");
+  bool isSource = inherits("Dispatch", "DispatchSource");
   for (References::Entry &entry : references.entries)
     if (isSource && entry.name == "__wrapped")
       entry = {entry.offset, References::Kind::Custom, "handler", nullptr, traceSourceHandlers};

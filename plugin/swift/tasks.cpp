@@ -1,5 +1,6 @@
 #include "swift/tasks.h"
 
+#include "swift/heap_objects.h"
 #include "swift/runtime.h"
 #include "swift/types.h"
 
@@ -72,14 +73,19 @@ std::string whereItWaits(Runtime &runtime, Address task) {
   return where;
 }
 
-/// The closure lies before the outermost context, which is in the task's own allocation.
-std::optional<Slot> operationOf(Runtime &runtime, Address task) {
+/// Where a task's closure is, or zero. It lies before the outermost context, which is in the task's
+/// own allocation.
+Address placeOfOperation(Memory &memory, Address task) {
   constexpr uint64_t maxDistance = 4096;
   Address outermost = 0;
-  forEachCall(runtime.memory, task, [&](Address, Address context) { outermost = context; });
+  forEachCall(memory, task, [&](Address, Address context) { outermost = context; });
   Address closure = outermost - (3 * wordSize);
-  if (closure - task > maxDistance || runtime.memory.word(outermost) != 0 ||
-      !tryCodeAt(runtime, runtime.memory.word(closure)))
+  return closure - task <= maxDistance && memory.word(outermost) == 0 ? closure : 0;
+}
+
+std::optional<Slot> operationOf(Runtime &runtime, Address task) {
+  Address closure = placeOfOperation(runtime.memory, task);
+  if (closure == 0 || !tryCodeAt(runtime, runtime.memory.word(closure)))
     return std::nullopt;
   return Slot{"operation", undeclaredFunctionType(runtime), Place::at(closure)};
 }
@@ -109,11 +115,24 @@ std::string stateOf(Runtime &runtime, Address task) {
          (header.isEnqueued() ? "ready to run" : "suspended" + whereItWaits(runtime, task));
 }
 
+/// A finished task still has the words of its closure and its frames, which lead to memory that is
+/// reused. So only its outcome is traced.
+void traceOutcome(Runtime &runtime, Address task, Tracer &tracer) {
+  if (std::optional<Slot> outcome = tracer.ask([&] { return outcomeOf(runtime, task); }))
+    tracer.visit(tracer.referencesOf(*outcome->type), *outcome->place.address());
+}
+
+/// The runtime releases the closure's context only when the task finishes.
+void traceOperation(Runtime &runtime, Address task, Tracer &tracer) {
+  if (Address closure = placeOfOperation(tracer.memory(), task))
+    traceFunction(runtime, closure, tracer);
+}
+
 } // namespace
 
-bool isSpentTask(Runtime &runtime, Address task) {
-  auto header = runtime.memory.read<TaskHeader>(task);
-  return taskRecordSize(runtime, task) != 0 && header.isFinished() && !header.isChild();
+uint64_t varietyOfTask(Address task, ScannedMemory &scanned) {
+  TaskHeader header = scanned.memory().tryRead<TaskHeader>(task).value_or(TaskHeader());
+  return (header.isFinished() ? 2 : 0) | (header.isChild() ? 1 : 0);
 }
 
 Node openTask(Runtime &runtime, Address task) {
@@ -126,19 +145,19 @@ Node openTask(Runtime &runtime, Address task) {
   return node;
 }
 
-void describeTask(Runtime &runtime, bool isSpent, ObjectKind &kind) {
+void describeTask(Runtime &runtime, Address task, ObjectKind &kind) {
   kind.type = "Task";
-  // It still has the words of its closure and its frames, which lead to memory that is reused.
-  if (isSpent) {
+  kind.variety = varietyOfTask;
+  auto header = runtime.memory.read<TaskHeader>(task);
+  // A child borrows its closure, or shares its result with its parent.
+  if (taskRecordSize(runtime, task) != 0 && !header.isChild()) {
     kind.references.entries.push_back(
         {.kind = References::Kind::Custom,
-         .name = "result",
-         .trace = [&runtime](Address finished, Tracer &tracer) {
-           if (std::optional<Slot> outcome =
-                   tracer.ask([&] { return outcomeOf(runtime, finished); }))
-             tracer.visit(tracer.referencesOf(*outcome->type), *outcome->place.address());
-         }});
-    return;
+         .name = header.isFinished() ? "result" : "operation",
+         .trace = std::bind_front(header.isFinished() ? traceOutcome : traceOperation,
+                                  std::ref(runtime))});
+    if (header.isFinished())
+      return;
   }
   kind.references.isPartial = true;
   kind.describeAsRoot = [&runtime](Address each) {

@@ -8,10 +8,10 @@ namespace closure::swift {
 /// Its state, with the closure that it runs or what that returned.
 Node openTask(Runtime &runtime, Address task);
 
-/// Whether it is known to have finished, and to hold nothing but its result.
-bool isSpentTask(Runtime &runtime, Address task);
+/// Tasks that agree in this are of one kind. It runs on any thread.
+uint64_t varietyOfTask(Address task, ScannedMemory &scanned);
 
-/// A task that is not spent lives on by itself.
-void describeTask(Runtime &runtime, bool isSpent, ObjectKind &kind);
+/// The kind of this task. One that has not finished lives on by itself.
+void describeTask(Runtime &runtime, Address task, ObjectKind &kind);
 
 } // namespace closure::swift

@@ -285,6 +285,8 @@ class Paths(_Report[Path]):
     """The object's strong count, against which `found` references to it were found."""
     found: int | None = None
     leaked: bool | None = None
+    truncated: bool = False
+    """There are more paths than were asked for."""
 
     def _entries(self) -> tuple[Path, ...]:
         return self.paths
