@@ -11,14 +11,15 @@ namespace {
 
 /// Optionals unwrap by themselves, so `?` and `!` mean nothing.
 constexpr llvm::StringLiteral ignored = "?! \t";
+constexpr llvm::StringLiteral stars = "* \t";
 
 class PathParser {
 public:
   explicit PathParser(llvm::StringRef text) : whole(text), rest(text.trim()) {}
 
   std::vector<Step> parse() {
-    // Pointers are followed by themselves too.
-    rest = rest.ltrim("*");
+    // These apply after the last step, in `dereference`.
+    rest = rest.ltrim(stars);
     rest.consume_front("::");
     std::vector<Step> steps{name()};
     while (!(rest = rest.ltrim(ignored)).empty()) {
@@ -183,6 +184,25 @@ Slot follow(Slot slot, llvm::ArrayRef<Step> steps, Reader &reader) {
       fail("'{0}' is not a collection: its type is {1}. See its members with: closure show {0}",
            value.name, value.type);
     slot.name = childPath(value.name, step.isSubscript ? "[" + step.text + "]" : step.text);
+  }
+  return slot;
+}
+
+Slot dereference(Slot slot, llvm::StringRef path, Reader &reader) {
+  slot.name = path.ltrim(stars).rtrim();
+  for (size_t left = path.take_front(path.find_first_not_of(stars)).count('*'); left > 0; --left) {
+    Node node = reader.open(slot);
+    const Value &value = node.value;
+    // A function, a block and an instance are already shown as what they point to.
+    if (node.pointee)
+      slot = node.pointee();
+    else if (!value.unavailable.empty())
+      fail("cannot look inside '{0}': {1}", value.name, value.unavailable);
+    else if (llvm::is_contained({"nullptr", "nil", "nullopt", "expired"}, value.head))
+      fail("'{0}' leads to nothing: it is {1}", value.name, value.head);
+    else if (!value.closure && !value.object)
+      fail("`*` cannot follow '{0}': its type is {1}. Leave the `*` out", value.name, value.type);
+    slot.name = "*" + value.name;
   }
   return slot;
 }

@@ -21,6 +21,9 @@ std::vector<Step> parsePath(llvm::StringRef text);
 /// Opens only the values on the way. `slot.name` is the path so far, for messages.
 Slot follow(Slot slot, llvm::ArrayRef<Step> steps, Reader &reader);
 
+/// Applies each `*` that `path` starts with to the value that the rest of it names.
+Slot dereference(Slot slot, llvm::StringRef path, Reader &reader);
+
 /// What Swift calls the storage of a lazy variable.
 constexpr llvm::StringLiteral lazyStoragePrefix = "$__lazy_storage_$_";
 

@@ -33,6 +33,8 @@ struct Node {
   Value value;
   /// Gives each of the `value.count` children. It may throw.
   std::function<Slot(uint64_t)> child;
+  /// What `*` leads to. Set for a pointer that is not null, an array and an optional's value.
+  std::function<Slot()> pointee;
   /// The two characters that enclose the children in a summary. Null if the head says it all.
   const char *brackets = "()";
   /// False for children that a path may ask for, but that may be garbage, as a raw pointer's.

@@ -99,9 +99,10 @@ Node arrayNode(const CxxType &type, const Place &place, Reader &reader) {
   std::optional<uint64_t> count = type.count();
   if (!count)
     fail("the length of this array is not part of its type");
-  if (isCharacter(*type.target()))
-    return terminatedText(reader, place, *count, type.target()->extent().size);
-  return Node::elements(*type.target(), place, *count);
+  return leadingTo(isCharacter(*type.target())
+                       ? terminatedText(reader, place, *count, type.target()->extent().size)
+                       : Node::elements(*type.target(), place, *count),
+                   *type.target(), place);
 }
 
 /// A formatter for a typedef comes before one for the class.
@@ -168,20 +169,22 @@ Node pointerNode(const CxxType &type, const Place &place, Reader &reader) {
   Address address = place.word(reader.memory);
   if (address == 0)
     return Node::leaf(target->isObjectiveC() ? "nil" : "nullptr");
+  Place start = Place::at(address);
   if (!reader.memory.isReadable(address))
-    return Node::leaf(hex(address) + " (not mapped)");
+    return leadingTo(Node::leaf(hex(address) + " (not mapped)"), *target, start);
   if (isCharacter(*target))
-    return terminatedText(reader, Place::at(address), UINT64_MAX, target->extent().size);
+    return leadingTo(terminatedText(reader, start, UINT64_MAX, target->extent().size), *target,
+                     start);
   if (auto object = target->isObjectiveC() ? foreignNode(type, address, reader) : std::nullopt)
     return std::move(*object);
   if (!target->isSized())
-    return Node::leaf(hex(address));
+    return leadingTo(Node::leaf(hex(address)), *target, start);
   // A pointer may point past an array's end, or to nothing yet, and is still a good pointer.
   std::optional<Node> node;
   if (target->kind == Kind::Class || target->kind == Kind::Lambda)
     node = attempt([&] { return pointeeNode(*target, address, reader); });
   if (!node || (node->value.shape == Shape::Leaf && !target->isCallable()))
-    node = Node::elements(*target, Place::at(address), 1);
+    node = leadingTo(Node::elements(*target, start, 1), *target, start);
   if (!target->isCallable() || node->value.head.empty())
     node->value.head = hex(address) + (node->brackets ? "" : " " + node->value.head);
   node->explainFirst([=](Sketch &sketch) {
@@ -264,6 +267,15 @@ Node pointeeNode(const CxxType &type, Address address, Reader &reader) {
   if (!node.identity && actual->definition())
     node.identity = {start, actual->definition()};
   node.value.address.reset();
+  return leadingTo(std::move(node), *actual, Place::at(start));
+}
+
+Node leadingTo(Node node, const CxxType &type, const Place &place) {
+  node.pointee = [&type, place] {
+    return Slot{.type = &type,
+                .place = place,
+                .unavailable = type.isSized() ? "" : "its type is not known. Leave the `*` out"};
+  };
   return node;
 }
 

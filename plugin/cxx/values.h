@@ -14,6 +14,9 @@ Node textNode(Reader &reader, const Place &place, uint64_t length, uint64_t widt
 /// members, the head is its address.
 Node pointeeNode(const CxxType &type, Address address, Reader &reader);
 
+/// Says what `*` leads to from the node.
+Node leadingTo(Node node, const CxxType &type, const Place &place);
+
 /// The value inside an optional, a variant or a reference, to be shown in its holder's stead.
 Node innerNode(const CxxType &type, const Place &place, Reader &reader);
 

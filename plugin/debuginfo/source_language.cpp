@@ -137,9 +137,7 @@ Slot Languages::find(const Scope *scope, llvm::StringRef path, Reader &reader) {
   if (!root)
     explainMissing(scope, steps[0].text);
   root->name = spelled(steps.take_front(used));
-  Slot slot = follow(std::move(*root), steps.drop_front(used), reader);
-  slot.name = path.trim();
-  return slot;
+  return dereference(follow(std::move(*root), steps.drop_front(used), reader), path, reader);
 }
 
 } // namespace closure

@@ -16,8 +16,8 @@ Address goalOf(const Value &value) {
     return value.object->address;
   if (!value.unavailable.empty())
     fail("cannot read '{0}': {1}", value.name, value.unavailable);
-  if (value.head == "nil" || value.isCallable || !value.address)
-    fail("'{0}' refers to no object. Name a closure, a class instance or a shared_ptr, or use "
+  if (value.head == "nil" || value.head == "nullptr" || value.isCallable || !value.address)
+    fail("'{0}' refers to no object. Name a closure, an instance or a pointer to one, or use "
          "--object",
          value.name);
   return *value.address;

@@ -126,8 +126,12 @@ Slot Finder::find(const Subject &subject) {
 }
 
 Value Finder::goal(const Subject &subject) {
-  if (subject.form != Subject::Form::Object)
-    return reader.open(find(subject)).value;
+  if (subject.form != Subject::Form::Object) {
+    Node node = reader.open(find(subject));
+    if (node.pointee)
+      node.value.address = node.pointee().place.address();
+    return node.value;
+  }
   Address address = addressOf(subject.text);
   std::optional<Slot> slot = attempt([&] { return objectAt(address); });
   return slot ? reader.open(*slot).value : Value{.name = hex(address), .address = address};

@@ -23,7 +23,7 @@ public:
   Slot find(const Subject &subject);
 
   /// The first level of the subject. An object need not tell its own type for that: its address
-  /// is enough to look for what holds it.
+  /// is enough to look for what holds it. A pointer has the address that it points to.
   Value goal(const Subject &subject);
 
   /// The frame's variables that are closures, or could hold one.
