@@ -123,7 +123,10 @@ Node classNode(const CxxType &type, const Place &place, Reader &reader) {
   if (std::optional<Node> known = openLibraryValue(type, place, reader))
     return std::move(*known);
   Node node;
-  if (type.definition() && place.address())
+  // LLDB's summary of these is only a size, which would hide the container inside.
+  bool isContainerAdaptor =
+      llvm::is_contained({"std::queue", "std::stack", "std::priority_queue"}, type.templateName());
+  if (type.definition() && place.address() && !isContainerAdaptor)
     node.value.head = printable(formattersSummary(type, *place.address()));
   node.setChildren(Shape::Fields, membersOf(type, place));
   node.brackets = node.value.head.empty() ? "()" : nullptr;
