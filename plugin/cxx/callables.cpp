@@ -186,6 +186,12 @@ Node memberPointerNode(const CxxType &type, const Place &place, const Slot *rece
   return node;
 }
 
+/// A member pointer, or the `mem_fn` of one, which is the only adapter without arguments.
+bool isMemberCall(const CxxType &type) {
+  const Adapter *adapter = adapterOf(type);
+  return type.kind == Kind::MemberPointer || (adapter && !adapter->arguments);
+}
+
 Node adapterNode(const Adapter &adapter, const CxxType &type, const Place &place, Reader &reader,
                  const Call &call) {
   std::vector<Slot> arguments;
@@ -197,6 +203,7 @@ Node adapterNode(const Adapter &adapter, const CxxType &type, const Place &place
                                : arguments[0];
   if (!adapter.target)
     arguments.erase(arguments.begin());
+  bool callsMember = isMemberCall(typeIn(target));
   Node node = typeIn(target).kind == Kind::MemberPointer
                   ? memberPointerNode(typeIn(target), target.place,
                                       arguments.empty() ? nullptr : arguments.data())
@@ -214,7 +221,11 @@ Node adapterNode(const Adapter &adapter, const CxxType &type, const Place &place
   }
   for (auto [index, argument] : llvm::enumerate(arguments))
     argument.name = "#" + std::to_string(index);
-  llvm::append_range(captures, asCaptures(std::move(arguments)));
+  arguments = asCaptures(std::move(arguments));
+  if (callsMember && !arguments.empty() && arguments[0].type &&
+      typeIn(arguments[0]).kind == Kind::Pointer)
+    treatAsThis(arguments[0]);
+  llvm::append_range(captures, arguments);
   node.setChildren(Shape::Captures, std::move(captures));
   setContext(node, type, place, call);
   ++node.value.closure->thunks;

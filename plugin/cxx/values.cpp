@@ -297,15 +297,19 @@ std::vector<Slot> asCaptures(std::vector<Slot> slots) {
   for (Slot &slot : slots) {
     const auto *type = dynamic_cast<TypeRef>(slot.type);
     slot.mode = type ? modeOf(*type, slot.name) : Mode::Value;
-    // `this` is a reference in all but its type, so its address is the object's.
     if (slot.mode == Mode::Reference && type->kind == Kind::Pointer)
-      slot.open = [type, place = slot.place](Reader &reader) {
-        Node node = reader.openInside(*type, place);
-        node.value.address = place.word(reader.memory);
-        return node;
-      };
+      treatAsThis(slot);
   }
   return slots;
+}
+
+void treatAsThis(Slot &pointer) {
+  pointer.mode = Mode::Reference;
+  pointer.open = [type = pointer.type, place = pointer.place](Reader &reader) {
+    Node node = reader.openInside(*type, place);
+    node.value.address = place.word(reader.memory);
+    return node;
+  };
 }
 
 } // namespace closure::cxx

@@ -26,4 +26,7 @@ Mode modeOf(const CxxType &type, llvm::StringRef name);
 /// Gives each slot its mode.
 std::vector<Slot> asCaptures(std::vector<Slot> slots);
 
+/// `this` is a reference in all but its type, so its address is the object's.
+void treatAsThis(Slot &pointer);
+
 } // namespace closure::cxx
