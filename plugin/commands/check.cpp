@@ -7,8 +7,7 @@ namespace {
 class Check final : public HeapCommand {
   std::string inspect(Session &session, Finder &) override {
     ProcessSpace space(session.debuggee());
-    heap::Findings findings =
-        heap::findDeadCaptures(space, std::bind_front(fateOf, std::ref(session.debuggee())));
+    heap::Findings findings = heap::findDeadCaptures(space, Fates(session.debuggee()));
     for (const heap::Finding &finding : findings.findings)
       remember(session, finding.example);
     return report(findings);

@@ -19,8 +19,7 @@ class Report final : public HeapCommand {
 
   std::string inspect(Session &session, Finder &) override {
     ProcessSpace space(session.debuggee());
-    heap::Survey survey =
-        heap::takeSurvey(space, std::bind_front(fateOf, std::ref(session.debuggee())));
+    heap::Survey survey = heap::takeSurvey(space, Fates(session.debuggee()));
     for (const heap::Finding &finding : survey.findings.findings)
       remember(session, finding.example);
     auto text = [&](Lines &lines) {

@@ -23,8 +23,9 @@ class Show final : public InspectingCommand {
     if (subjects.size() == 1 && !values[0].unavailable.empty() && !values[0].object &&
         !values[0].mode)
       fail("cannot show '{0}': {1}", values[0].name, values[0].unavailable);
+    Fates fates(session.debuggee());
     for (Value &value : values)
-      markDeadCaptures(session.debuggee(), value);
+      fates.mark(value);
     markSharedBoxes(values);
     return print(
         [&](Json &json) { json.values("values", values); },

@@ -10,6 +10,8 @@
 
 namespace closure {
 
+class Type;
+
 enum class Mode : uint8_t { Value, Strong, Box, Reference, Weak, Unowned, UnownedUnsafe };
 enum class Storage : uint8_t { Heap, Stack, Inline, Static };
 enum class State : uint8_t { Live, Deiniting, Freed, Immortal };
@@ -84,6 +86,8 @@ struct Closure {
 
   std::string language;
   Function function;
+  /// The class of a lambda or a functor, whose body may have no address of its own.
+  const Type *type = nullptr;
   std::optional<Address> entry;
   uint64_t thunks = 0;
   std::optional<Object> context;

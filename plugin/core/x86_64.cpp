@@ -238,4 +238,10 @@ std::optional<Address> asyncContextAtEntry(Code executed, Frame &frame, Memory &
   return frame.word(swiftAsyncContext);
 }
 
+bool endsFiber(Code code) {
+  consume(code, {0xf3, 0x0f, 0x1e, 0xfa}); // endbr64
+  // mov %rbx, %rsp; mov (%rsp), %rdi
+  return consume(code, {0x48, 0x89, 0xdc, 0x48, 0x8b, 0x3c, 0x24});
+}
+
 } // namespace closure::abi

@@ -86,5 +86,8 @@ bool keepsFirstArgument(llvm::ArrayRef<uint8_t> code, uint64_t offset);
 std::optional<Address> asyncContextAtEntry(llvm::ArrayRef<uint8_t> executed, Frame &frame,
                                            Memory &memory);
 
+/// Whether this is the code that `makecontext` has a fiber return to. Its symbol is often stripped.
+bool endsFiber(llvm::ArrayRef<uint8_t> code);
+
 } // namespace abi
 } // namespace closure

@@ -85,6 +85,7 @@ Node objectNode(const CxxType &type, const Place &place, const Call &call) {
   const Body &body = bodyOf(type, call);
   Closure closure{.language = "c++",
                   .function = body.function,
+                  .type = &type,
                   .entry = body.function.address,
                   .candidates = body.candidates};
   if (!body.candidates.empty())

@@ -46,6 +46,8 @@ public:
   /// The loaded files, in order of address.
   virtual std::vector<AddressRange> images() = 0;
   virtual std::vector<ThreadState> threads() = 0;
+  /// The stacks of threads that have ended, where they are still mapped.
+  virtual std::span<const AddressRange> endedStacks() { return {}; }
 
   virtual Memory &memory() = 0;
   /// Uncached. Returns how much of the buffer was filled.

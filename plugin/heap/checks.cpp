@@ -12,8 +12,10 @@ namespace {
 constexpr const char *staleBlock =
     "this block is on the stack of a function that has returned. Keep a Block_copy of it";
 
+bool isDeadStack(Fate fate) { return fate == Fate::FrameReturned || fate == Fate::ThreadEnded; }
+
 /// What is left in a dead variable is no value of it.
-void markDead(Value &capture, const char *why) {
+void markDead(Value &capture, const std::string &why) {
   capture = {.name = capture.name,
              .type = capture.type,
              .address = capture.address,
@@ -37,7 +39,7 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
         "that had no retain");
   if (closure.language == "block" && closure.context &&
       closure.context->storage == Storage::Stack &&
-      fateOf(closure.context->address, closure, "") == Fate::FrameReturned) {
+      isDeadStack(fateOf(closure.context->address, closure, ""))) {
     add("stack-block", "", staleBlock);
     closure.notes.emplace_back(staleBlock);
     for (Value &capture : value.children)
@@ -62,11 +64,12 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
     std::optional<Address> target = capture.referent ? capture.referent : capture.address;
     Fate fate = capture.mode == Mode::Reference && target ? fateOf(*target, closure, capture.name)
                                                           : Fate::Alive;
-    if (fate == Fate::FrameReturned) {
+    if (isDeadStack(fate)) {
+      const char *where = fate == Fate::ThreadEnded ? "the stack of a thread that has ended"
+                                                    : "a function that has returned";
       add("returned-frame", capture.name,
-          format("`{0}` refers into a function that has returned. Capture it by value",
-                 capture.name));
-      markDead(capture, "dangling: it refers into a function that has returned");
+          format("`{0}` refers into {1}. Capture it by value", capture.name, where));
+      markDead(capture, format("dangling: it refers into {0}", where));
     } else if (fate == Fate::Freed) {
       add("freed-memory", capture.name,
           format("`{0}` refers to memory that has been freed. Capture a copy or an owning pointer, "
@@ -88,7 +91,8 @@ Findings findDeadCaptures(const Graph &graph, FateOf fateOf) {
     NodeId piece = graph.snapshot.nodeAt(address);
     if (piece == noNode || graph.snapshot.useOf(piece) == Use::Outside)
       return fateOf(address, closure, capture);
-    if (graph.snapshot.useOf(piece) == Use::Free || graph.isDead(piece))
+    if (graph.snapshot.useOf(piece) == Use::Free ||
+        (graph.isDead(piece) && fateOf(address, closure, capture) != Fate::Dying))
       return Fate::Freed;
     return Fate::Alive;
   };
@@ -103,7 +107,7 @@ Findings findDeadCaptures(const Graph &graph, FateOf fateOf) {
         value.closure ? markDeadCaptures(value, exactFate) : std::vector<Finding>();
     // Later calls may have overwritten a stack block, so that only the pointer to it is left.
     if (!value.closure && !instance.site &&
-        fateOf(graph.snapshot.word(instance.slot), {}, "") == Fate::FrameReturned)
+        isDeadStack(fateOf(graph.snapshot.word(instance.slot), {}, "")))
       findings.push_back({.kind = "stack-block", .message = staleBlock});
     for (Finding &finding : findings) {
       finding.example = instance.listed();

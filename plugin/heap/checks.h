@@ -8,7 +8,14 @@
 namespace closure::heap {
 
 /// What has become of the memory that a capture refers to without owning it.
-enum class Fate : uint8_t { Alive, FrameReturned, Freed };
+enum class Fate : uint8_t {
+  Alive,
+  FrameReturned,
+  ThreadEnded,
+  Freed,
+  /// It has no owner left, but its destructor may still be running.
+  Dying,
+};
 
 /// Given the address, the closure that refers to it, and the name of the capture that does.
 using FateOf = llvm::function_ref<Fate(Address, const Closure &, llvm::StringRef)>;

@@ -250,6 +250,15 @@ std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker
   return std::move(lists.found);
 }
 
+bool fitsNeighbours(Memory &memory, Address address) {
+  auto headerAt = [&](Address start) { return ChunkHeader{memory.word(start - wordSize)}; };
+  ChunkHeader header = headerAt(address);
+  // This is the size of the chunk before, if that is free.
+  uint64_t before = memory.word(address - ChunkHeader::overhead);
+  return headerAt(address + header.size()).previousIsInUse() &&
+         (header.previousIsInUse() || headerAt(address - before).size() == before);
+}
+
 bool looksFreed(Memory &memory, Address address) {
   constexpr uint64_t largestChunk = uint64_t{1} << 32;
   auto headerAt = [&](Address allocation) {

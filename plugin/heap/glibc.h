@@ -73,6 +73,9 @@ private:
 /// lists.
 std::vector<NodeId> cachedFreeChunks(const Snapshot &snapshot, const ChunkWalker &walker);
 
+/// Whether the chunks on either side agree that an allocation starts at `address`.
+bool fitsNeighbours(Memory &memory, Address address);
+
 /// Whether the allocation that starts at `address` is certainly free, judging by its neighbours
 /// only.
 bool looksFreed(Memory &memory, Address address);

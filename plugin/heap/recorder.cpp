@@ -135,7 +135,10 @@ void Graph::Recorder::strong(Address, Address target, const ObjectKind *kind) {
 void Graph::Recorder::borrowed(Address, Address target, const Type *pointee) {
   if (target == 0)
     return;
-  if (options.checks && position.context != 0 && (isFreed(target) || snapshot.threadAt(target)))
+  if (options.checks && position.context != 0 &&
+      (isFreed(target) || snapshot.threadAt(target) ||
+       llvm::any_of(recall([&] { return graph.space.endedStacks(); }, &graph),
+                    [&](AddressRange stack) { return stack.contains(target); })))
     suspectCapture();
   NodeId node = snapshot.nodeAt(target);
   if (node == noNode || snapshot.useOf(node) != Use::Live || graph.isCounted(node) ||

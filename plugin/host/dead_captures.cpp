@@ -1,8 +1,10 @@
 #include "host/dead_captures.h"
 
 #include "cxx/dies.h"
+#include "cxx/smart_pointers.h"
 #include "debuginfo/die.h"
 #include "heap/glibc.h"
+#include "host/ended_threads.h"
 #include "host/lldb_frame.h"
 #include "host/roots.h"
 
@@ -15,21 +17,32 @@ namespace {
 using heap::Fate;
 
 /// The function that a lambda was written in, if what it captures by this name is a local of that.
-Die homeOf(Debuggee &debuggee, const Closure &closure, llvm::StringRef capture) {
-  Image *image =
-      closure.function.address ? debuggee.program.imageAt(*closure.function.address) : nullptr;
-  Die lambda = image ? cxx::parentOf(image->functionAt(*closure.function.address)) : Die();
-  if (!lambda || !cxx::isLambda(lambda))
-    return {};
-  Die home = cxx::enclosingFunction(*debuggee.cxx.type(*image, lambda));
+Die homeOf(const Closure &closure, llvm::StringRef capture) {
+  const auto *lambda = dynamic_cast<cxx::TypeRef>(closure.type);
+  Die home = lambda && lambda->kind == cxx::Kind::Lambda ? cxx::enclosingFunction(*lambda) : Die();
+  // A local of the class that is returned may have been built in a caller's frame.
+  auto mayBeResult = [&](Die variable) {
+    Die type = cxx::unqualified(typeOf(variable));
+    return cxx::isClass(type) && type == cxx::unqualified(typeOf(home));
+  };
   size_t locals = 0;
   size_t references = 0;
   if (home)
     cxx::forEachVariable(home, [&](Die variable) {
       if (nameOf(variable) == capture)
-        ++(cxx::isAlias(variable) ? references : locals);
+        ++(cxx::isAlias(variable) || mayBeResult(variable) ? references : locals);
     });
   return locals > 0 && references == 0 && capture != "this" ? home : Die();
+}
+
+bool hasInlined(Die code, Die function, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 256;
+  return depth == maxDepth || llvm::any_of(code.children(), [&](Die child) {
+           bool isCall = child.getTag() == llvm::dwarf::DW_TAG_inlined_subroutine;
+           return (isCall && nameOf(child) == nameOf(function)) ||
+                  ((isCall || child.getTag() == llvm::dwarf::DW_TAG_lexical_block) &&
+                   hasInlined(child, function, depth + 1));
+         });
 }
 
 /// The frames of the thread whose stack an address lies in.
@@ -52,7 +65,10 @@ public:
   bool hasFrame(size_t index) const { return index < frames.size(); }
 
   /// Whether a variable of that frame lies at the address. Nothing if its variables are not known.
-  std::optional<bool> hasVariableAt(size_t index, Address address, bool mustBeObject) {
+  /// `mustBeHost` is for one that may hold another function's local: an object that starts there,
+  /// or anything with room for a fiber's stack.
+  std::optional<bool> hasVariableAt(size_t index, Address address, bool mustBeHost) {
+    constexpr uint64_t smallestStack = 2048;
     for (size_t each = index;
          each < frames.size() && frames[each].GetCFA() == frames[index].GetCFA(); ++each) {
       LldbFrame frame(frames[each]);
@@ -64,9 +80,10 @@ public:
       for (const Slot &slot : debuggee.languages.variables(scope)) {
         const auto *type = dynamic_cast<cxx::TypeRef>(slot.type);
         std::optional<Address> start = slot.place.address();
-        if (start && slot.type &&
-            (mustBeObject ? address == *start && type && type->kind == cxx::Kind::Class
-                          : address - *start < slot.type->extent().size))
+        if (start && slot.type && address >= *start &&
+            address - *start < slot.type->extent().size &&
+            (!mustBeHost || slot.type->extent().size >= smallestStack ||
+             (address == *start && type && type->kind == cxx::Kind::Class)))
           return true;
       }
     }
@@ -81,6 +98,16 @@ public:
                [&](size_t outer) { return !isInSystemLibrary(outer); });
   }
 
+  /// By return addresses, since LLDB may drop a fiber's last frame or go on into its creator's.
+  bool isFiber() {
+    return llvm::any_of(frames, [&](lldb::SBFrame &frame) {
+      return attempt([&] {
+               Address caller = debuggee.memory.word(frame.GetCFA() - wordSize);
+               return abi::endsFiber(debuggee.program.constantsAt(caller));
+             }) == true;
+    });
+  }
+
   /// False only if the whole stack is known, and the function is nowhere in it.
   bool mayBeRunning(Die function) {
     if (frames.empty() || frames.size() == Roots::maxFrames)
@@ -90,6 +117,14 @@ public:
       Die running = isInSystemLibrary(index) ? Die() : Scope(debuggee.program, frame).function;
       return running && nameOf(running) == nameOf(function);
     });
+  }
+
+  /// Optimised code mixes an inlined function's instructions with its caller's, so a backtrace
+  /// without it does not show that it has returned.
+  bool mayRunInlined(size_t index, Die function) {
+    LldbFrame frame(frames[index]);
+    Die code = isInSystemLibrary(index) ? Die() : Scope(debuggee.program, frame).machineFunction;
+    return code && hasInlined(code, function);
   }
 
 private:
@@ -104,8 +139,6 @@ private:
 
 bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, const Closure &closure,
                  llvm::StringRef capture) {
-  if (address < stackPointer - abi::redZone)
-    return true;
   // Later calls have reused the memory, unless the variable is still in its own frame.
   Stack stack(debuggee, stackPointer);
   size_t frame = stack.frameAt(address);
@@ -115,32 +148,85 @@ bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, cons
       (address < stackPointer && stack.hasVariableAt(0, address, false) == false))
     return true;
   // A local that was returned by value was in the caller's frame all along.
-  Die home = homeOf(debuggee, closure, capture);
-  return home && !stack.mayBeRunning(home) && stack.hasVariableAt(frame, address, true) != true;
+  Die home = homeOf(closure, capture);
+  return home && !stack.mayBeRunning(home) && !stack.mayRunInlined(frame, home) &&
+         stack.hasVariableAt(frame, address, true) != true;
+}
+
+/// Whether the address is in an object of make_shared that has no owner left. Its control block
+/// starts the allocation, and stays for as long as a weak_ptr does.
+bool isInUnownedObject(Debuggee &debuggee, Address address) {
+  constexpr uint64_t farthestBlock = 4096;
+  Memory &memory = debuggee.memory;
+  for (Address start = address / 16 * 16; address - start <= farthestBlock; start -= 16) {
+    heap::ChunkHeader header{memory.word(start - wordSize)};
+    if (!header.isPlausible(UINT32_MAX) || address - start >= header.size() ||
+        !debuggee.program.imageAt(memory.word(start)))
+      continue;
+    std::optional<cxx::ControlBlock> block = cxx::controlBlockAt(debuggee.cxx, start);
+    if (!block)
+      continue;
+    // libc++ leaves a block's words as they are, to be found in whatever reuses its memory.
+    constexpr uint64_t mostRounding = 64;
+    return block->isInPlace && block->pointee && block->counts.strong == 0 &&
+           address - block->object < block->pointee->extent().size &&
+           header.size() - block->type->extent().size <= mostRounding &&
+           heap::fitsNeighbours(memory, start);
+  }
+  return false;
+}
+
+/// Whether any thread may be within the release of a shared_ptr, which runs the destructor.
+bool mayBeReleasing(lldb::SBProcess &process) {
+  constexpr std::array releasers{"_M_release",       "_M_dispose",      "__release_shared",
+                                 "__on_zero_shared", "sp_counted_base", "sp_counted_impl"};
+  for (uint32_t index = 0, count = process.GetNumThreads(); index < count; ++index) {
+    lldb::SBThread thread = process.GetThreadAtIndex(index);
+    std::vector<lldb::SBFrame> frames = framesOf(thread);
+    if (frames.size() == Roots::maxFrames)
+      return true;
+    for (lldb::SBFrame &frame : frames)
+      if (llvm::StringRef name = frame.GetFunctionName();
+          llvm::any_of(releasers, [&](const char *each) { return name.contains(each); }))
+        return true;
+  }
+  return false;
 }
 
 } // namespace
 
-Fate fateOf(Debuggee &debuggee, Address address, const Closure &closure, llvm::StringRef capture) {
+Fate Fates::operator()(Address address, const Closure &closure, llvm::StringRef capture) {
   if (std::optional<Address> stackPointer = debuggee.uncached.stackPointerFor(address))
     return attempt([&] {
-             return hasReturned(debuggee, address, *stackPointer, closure, capture);
+             if (address >= *stackPointer - abi::redZone)
+               return hasReturned(debuggee, address, *stackPointer, closure, capture);
+             // Nothing tells where a fiber's stack ends, and a suspended one's may lie below it.
+             return !cached(fibers, *stackPointer,
+                            [&] { return Stack(debuggee, *stackPointer).isFiber(); });
            }) == true
                ? Fate::FrameReturned
                : Fate::Alive;
   if (debuggee.program.imageAt(address))
     return Fate::Alive;
-  return heap::looksFreed(debuggee.memory, address) ? Fate::Freed : Fate::Alive;
+  if (heap::looksFreed(debuggee.memory, address))
+    return Fate::Freed;
+  if (attempt([&] { return isInUnownedObject(debuggee, address); }) == true) {
+    if (!isReleasing)
+      isReleasing = mayBeReleasing(debuggee.process);
+    return *isReleasing ? Fate::Dying : Fate::Freed;
+  }
+  if (!endedStacks)
+    endedStacks = stacksOfEndedThreads(debuggee.program);
+  return llvm::any_of(*endedStacks, [&](AddressRange stack) { return stack.contains(address); })
+             ? Fate::ThreadEnded
+             : Fate::Alive;
 }
 
-void markDeadCaptures(Debuggee &debuggee, Value &value) {
+void Fates::mark(Value &value) {
   for (Value &child : value.children)
-    markDeadCaptures(debuggee, child);
+    mark(child);
   if (value.closure)
-    heap::markDeadCaptures(value,
-                           [&](Address address, const Closure &closure, llvm::StringRef capture) {
-                             return fateOf(debuggee, address, closure, capture);
-                           });
+    heap::markDeadCaptures(value, *this);
 }
 
 } // namespace closure

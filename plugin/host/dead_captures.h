@@ -6,10 +6,22 @@
 
 namespace closure {
 
-heap::Fate fateOf(Debuggee &debuggee, Address address, const Closure &closure,
-                  llvm::StringRef capture);
+/// A heap::FateOf for one command.
+class Fates {
+public:
+  explicit Fates(Debuggee &debuggee) : debuggee(debuggee) {}
 
-/// Marks the dead captures of every closure in the tree.
-void markDeadCaptures(Debuggee &debuggee, Value &value);
+  heap::Fate operator()(Address address, const Closure &closure, llvm::StringRef capture);
+
+  /// Marks the dead captures of every closure in the tree.
+  void mark(Value &value);
+
+private:
+  Debuggee &debuggee;
+  std::optional<std::vector<AddressRange>> endedStacks;
+  std::optional<bool> isReleasing;
+  /// Whether the thread with this stack pointer is running a fiber.
+  std::unordered_map<Address, bool> fibers;
+};
 
 } // namespace closure

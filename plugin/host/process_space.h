@@ -14,6 +14,7 @@ public:
   std::vector<heap::Mapping> mappings() override;
   std::vector<AddressRange> images() override;
   std::vector<heap::ThreadState> threads() override;
+  std::span<const AddressRange> endedStacks() override;
   Memory &memory() override { return debuggee.memory; }
   size_t readBulk(Address address, std::span<uint8_t> buffer) override {
     return debuggee.uncached.readBulk(address, buffer);
@@ -35,6 +36,7 @@ private:
   Debuggee &debuggee;
   std::vector<Language *> readers;
   std::vector<std::string> unreadLanguages;
+  std::optional<std::vector<AddressRange>> knownEndedStacks;
   Roots roots;
   Progress meter;
 };
