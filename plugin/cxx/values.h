@@ -14,6 +14,9 @@ Node textNode(Reader &reader, const Place &place, uint64_t length, uint64_t widt
 /// members, the head is its address.
 Node pointeeNode(const CxxType &type, Address address, Reader &reader);
 
+/// Says what `*` leads to from the node.
+Node leadingTo(Node node, const CxxType &type, const Place &place);
+
 /// The value inside an optional, a variant or a reference, to be shown in its holder's stead.
 Node innerNode(const CxxType &type, const Place &place, Reader &reader);
 
@@ -22,5 +25,8 @@ Mode modeOf(const CxxType &type, llvm::StringRef name);
 
 /// Gives each slot its mode.
 std::vector<Slot> asCaptures(std::vector<Slot> slots);
+
+/// `this` is a reference in all but its type, so its address is the object's.
+void treatAsThis(Slot &pointer);
 
 } // namespace closure::cxx
