@@ -55,8 +55,10 @@ std::optional<Field> ownDeleterOf(const ControlBlock &block) {
 /// Shows what is pointed to, or only the address where its type tells no more.
 Node ownedNode(const CxxType &type, const Place &place, Address address, Reader &reader) {
   const CxxType &pointee = requireArgument(type);
-  if (!pointee.isSized() || (pointee.kind == Kind::Array && !pointee.count()))
-    return Node::leaf(hex(address));
+  bool isOpenArray = pointee.kind == Kind::Array && !pointee.count();
+  if (isOpenArray || !pointee.isSized())
+    return leadingTo(Node::leaf(hex(address)), isOpenArray ? *pointee.target() : pointee,
+                     Place::at(address));
   if (!reader.memory.isReadable(address))
     fail("it points to {0}, which is not mapped: it is not initialised, or is damaged",
          hex(address));

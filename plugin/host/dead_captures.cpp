@@ -4,7 +4,6 @@
 #include "cxx/smart_pointers.h"
 #include "debuginfo/die.h"
 #include "heap/glibc.h"
-#include "host/ended_threads.h"
 #include "host/lldb_frame.h"
 #include "host/roots.h"
 
@@ -98,14 +97,18 @@ public:
                [&](size_t outer) { return !isInSystemLibrary(outer); });
   }
 
-  /// By return addresses, since LLDB may drop a fiber's last frame or go on into its creator's.
-  bool isFiber() {
-    return llvm::any_of(frames, [&](lldb::SBFrame &frame) {
-      return attempt([&] {
-               Address caller = debuggee.memory.word(frame.GetCFA() - wordSize);
-               return abi::endsFiber(debuggee.program.constantsAt(caller));
-             }) == true;
-    });
+  /// Whether this is the stack that the thread began on, and all of its mapping is that. Nothing
+  /// tells where a fiber's ends, and the heap or a suspended one's may lie on either side.
+  bool isThreadsOwn(Address stackPointer) {
+    AddressRange mapping = debuggee.uncached.mappingOfStack(stackPointer);
+    auto first = debuggee.memory.tryRead<std::array<uint64_t, 2>>(mapping.begin);
+    if (frames.empty() || !mapping.contains(frames.back().GetSP()) || isFiber() ||
+        (first &&
+         heap::startsAllocatorMemory(mapping.begin, (*first)[0], (*first)[1], mapping.size())))
+      return false;
+    llvm::StringRef outermost = frames.back().GetFunctionName();
+    return frames.size() == Roots::maxFrames || isInSystemLibrary(frames.size() - 1) ||
+           outermost == "_start" || outermost == "main" || outermost.contains("clone");
   }
 
   /// False only if the whole stack is known, and the function is nowhere in it.
@@ -128,6 +131,16 @@ public:
   }
 
 private:
+  /// By return addresses, since LLDB may drop a fiber's last frame or go on into its creator's.
+  bool isFiber() {
+    return llvm::any_of(frames, [&](lldb::SBFrame &frame) {
+      return attempt([&] {
+               Address caller = debuggee.memory.word(frame.GetCFA() - wordSize);
+               return abi::endsFiber(debuggee.program.constantsAt(caller));
+             }) == true;
+    });
+  }
+
   bool isInSystemLibrary(size_t index) {
     Image *image = debuggee.program.imageAt(frames[index].GetPC());
     return image && isSystemLibrary(*image);
@@ -139,6 +152,8 @@ private:
 
 bool hasReturned(Debuggee &debuggee, Address address, Address stackPointer, const Closure &closure,
                  llvm::StringRef capture) {
+  if (address < stackPointer - abi::redZone)
+    return true;
   // Later calls have reused the memory, unless the variable is still in its own frame.
   Stack stack(debuggee, stackPointer);
   size_t frame = stack.frameAt(address);
@@ -196,13 +211,12 @@ bool mayBeReleasing(lldb::SBProcess &process) {
 } // namespace
 
 Fate Fates::operator()(Address address, const Closure &closure, llvm::StringRef capture) {
-  if (std::optional<Address> stackPointer = debuggee.uncached.stackPointerFor(address))
+  if (std::optional<Address> stackPointer = debuggee.uncached.stackPointerFor(address);
+      stackPointer && cached(ownStacks, *stackPointer, [&] {
+        return Stack(debuggee, *stackPointer).isThreadsOwn(*stackPointer);
+      }))
     return attempt([&] {
-             if (address >= *stackPointer - abi::redZone)
-               return hasReturned(debuggee, address, *stackPointer, closure, capture);
-             // Nothing tells where a fiber's stack ends, and a suspended one's may lie below it.
-             return !cached(fibers, *stackPointer,
-                            [&] { return Stack(debuggee, *stackPointer).isFiber(); });
+             return hasReturned(debuggee, address, *stackPointer, closure, capture);
            }) == true
                ? Fate::FrameReturned
                : Fate::Alive;
@@ -215,9 +229,8 @@ Fate Fates::operator()(Address address, const Closure &closure, llvm::StringRef 
       isReleasing = mayBeReleasing(debuggee.process);
     return *isReleasing ? Fate::Dying : Fate::Freed;
   }
-  if (!endedStacks)
-    endedStacks = stacksOfEndedThreads(debuggee.program);
-  return llvm::any_of(*endedStacks, [&](AddressRange stack) { return stack.contains(address); })
+  return llvm::any_of(debuggee.endedStacks(),
+                      [&](AddressRange stack) { return stack.contains(address); })
              ? Fate::ThreadEnded
              : Fate::Alive;
 }

@@ -18,10 +18,9 @@ public:
 
 private:
   Debuggee &debuggee;
-  std::optional<std::vector<AddressRange>> endedStacks;
   std::optional<bool> isReleasing;
-  /// Whether the thread with this stack pointer is running a fiber.
-  std::unordered_map<Address, bool> fibers;
+  /// Whether the thread with this stack pointer is on its own stack, and not on a fiber's.
+  std::unordered_map<Address, bool> ownStacks;
 };
 
 } // namespace closure

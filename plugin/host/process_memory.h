@@ -26,6 +26,10 @@ public:
 
   /// The stack pointer of the thread whose stack the address lies in.
   std::optional<Address> stackPointerFor(Address address);
+  /// For a stack pointer that that has given.
+  AddressRange mappingOfStack(Address pointer) {
+    return regionOf(*std::ranges::lower_bound(*stacks, pointer, {}, &Stack::pointer));
+  }
 
   /// Any thread may call this if the process is local.
   size_t readBulk(Address address, std::span<uint8_t> buffer);

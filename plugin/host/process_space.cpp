@@ -2,7 +2,6 @@
 
 #include "heap/glibc.h"
 #include "host/core_file.h"
-#include "host/ended_threads.h"
 
 #include <lldb/API/SBMemoryRegionInfo.h>
 #include <lldb/API/SBMemoryRegionInfoList.h>
@@ -73,12 +72,6 @@ std::vector<heap::ThreadState> ProcessSpace::threads() {
     states.push_back({thread.GetIndexID(), thread.GetFrameAtIndex(0).GetSP()});
   }
   return states;
-}
-
-std::span<const AddressRange> ProcessSpace::endedStacks() {
-  if (!knownEndedStacks)
-    knownEndedStacks = stacksOfEndedThreads(debuggee.program);
-  return *knownEndedStacks;
 }
 
 std::vector<std::string> ProcessSpace::gaps() {

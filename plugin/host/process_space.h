@@ -14,7 +14,7 @@ public:
   std::vector<heap::Mapping> mappings() override;
   std::vector<AddressRange> images() override;
   std::vector<heap::ThreadState> threads() override;
-  std::span<const AddressRange> endedStacks() override;
+  std::span<const AddressRange> endedStacks() override { return debuggee.endedStacks(); }
   Memory &memory() override { return debuggee.memory; }
   size_t readBulk(Address address, std::span<uint8_t> buffer) override {
     return debuggee.uncached.readBulk(address, buffer);
@@ -36,7 +36,6 @@ private:
   Debuggee &debuggee;
   std::vector<Language *> readers;
   std::vector<std::string> unreadLanguages;
-  std::optional<std::vector<AddressRange>> knownEndedStacks;
   Roots roots;
   Progress meter;
 };

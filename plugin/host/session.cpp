@@ -4,6 +4,7 @@
 #include "core/x86_64.h"
 #include "cxx/language.h"
 #include "host/core_file.h"
+#include "host/ended_threads.h"
 #include "swift/language.h"
 
 #include <lldb/API/SBDebugger.h>
@@ -55,6 +56,18 @@ Debuggee::Debuggee(const lldb::SBProcess &process, ImageList &images)
   languages.add(swift::makeLanguage(program, languages, lldbFolder));
   languages.add(blocks::makeLanguage(cxx));
   languages.add(cxx::makeLanguage(cxx));
+}
+
+std::span<const AddressRange> Debuggee::endedStacks() {
+  if (!knownEndedStacks)
+    knownEndedStacks = stacksOfEndedThreads(program);
+  return *knownEndedStacks;
+}
+
+void Debuggee::forgetStop() {
+  uncached.forgetStacks();
+  listed.clear();
+  knownEndedStacks.reset();
 }
 
 struct Session::State {
@@ -117,10 +130,8 @@ Session::Session(const lldb::SBTarget &chosen, User user) : target(chosen) {
   }
   if (isNewProcess)
     state->census.reset();
-  if (std::exchange(state->stopId, stopId) != stopId) {
-    state->debuggee->uncached.forgetStacks();
-    state->debuggee->listed.clear();
-  }
+  if (std::exchange(state->stopId, stopId) != stopId)
+    state->debuggee->forgetStop();
   state->debuggee->memory.forget();
   state->debuggee->summaries.forget();
   ++state->openSessions;

@@ -16,6 +16,11 @@ namespace closure {
 struct Debuggee {
   Debuggee(const lldb::SBProcess &process, ImageList &images);
 
+  /// Those of the threads that have ended.
+  std::span<const AddressRange> endedStacks();
+  /// Call when the process has run.
+  void forgetStop();
+
   lldb::SBProcess process;
   ProcessMemory uncached;
   PageCache memory;
@@ -27,6 +32,9 @@ struct Debuggee {
   cxx::Runtime cxx;
   /// What the formatters keep. It refers to the types of these languages, and so ends with them.
   std::any formatterState;
+
+private:
+  std::optional<std::vector<AddressRange>> knownEndedStacks;
 };
 
 class Session {

@@ -65,6 +65,7 @@ TEST_CASE("their correct twins have no finding", "[cxx][heap][dead]") {
   EACH_LEVEL(level);
   auto program = capturesProgram(toolchain, {level, "-DFIXED"});
   checkUnmarked(program.runTo("on another fiber"), {"inFiber"});
+  checkUnmarked(program.runTo("on a fiber in the heap"), {"belowFiber"});
   checkUnmarked(program.runTo("in a destructor"), {"closing"});
   for (const char *marker : {"on another fiber", "in a destructor", "all made", "deeper"}) {
     auto stop = program.runTo(marker);

@@ -21,7 +21,7 @@ TEST_CASE("why answers about what a pointer points to", "[cxx][heap][pointers]")
     CHECK(holders["address"] == stop.printed("item"));
     CHECK(holders["paths"].at(0)["root"]["name"] == "holder");
   }
-  for (std::string what : {"text", "unique"})
+  for (std::string what : {"text", "unique", "many"})
     for (const char *star : {"", "*"})
       CHECK(stop.json("why", star + what)["address"] == stop.printed(what));
   CHECK_THAT(stop.error("closure why null"), mentions("refers to no object"));
