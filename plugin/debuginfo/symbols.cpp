@@ -39,15 +39,21 @@ std::vector<SymbolTable::Zone> SymbolTable::findZones() const {
   std::vector<Zone> found;
   for (size_t first = 0; first < entries.size(); first += Zone::length) {
     size_t own = found.size();
-    for (const Entry &entry : entries.drop_front(first).take_front(Zone::length)) {
-      if (!isDefinition(entry))
-        continue;
-      auto zone = std::ranges::find(found.begin() + own, found.end(), uint16_t{entry.st_shndx},
-                                    &Zone::section);
+    llvm::ArrayRef<Entry> rest = entries.drop_front(first).take_front(Zone::length);
+    while (!(rest = rest.drop_until(isDefinition)).empty()) {
+      uint16_t section = rest[0].st_shndx;
+      auto zone = std::ranges::find(found.begin() + own, found.end(), section, &Zone::section);
       if (zone == found.end())
-        zone = found.insert(zone, {first, entry.st_shndx});
-      zone->lowest = std::min<uint64_t>(zone->lowest, entry.st_value);
-      zone->highest = std::max<uint64_t>(zone->highest, entry.st_value);
+        zone = found.insert(zone, {first, section});
+      // Neighbours are mostly in one section, and their bounds can then stay in registers.
+      uint64_t lowest = zone->lowest;
+      uint64_t highest = zone->highest;
+      for (; !rest.empty() && rest[0].st_shndx == section && isDefinition(rest[0]);
+           rest = rest.drop_front()) {
+        lowest = std::min<uint64_t>(lowest, rest[0].st_value);
+        highest = std::max<uint64_t>(highest, rest[0].st_value);
+      }
+      *zone = {first, section, lowest, highest};
     }
   }
   return found;

@@ -11,7 +11,8 @@ struct Component {
   /// For each node. The members have those from `first` on, in their order.
   const LargeVector<uint32_t> &numbers;
   uint32_t first;
-  /// A reference that no object was found to hold leads to it, or something without a count does.
+  /// A reference that nothing was found to hold leads to it, or something without a count does,
+  /// such as a variable.
   bool isHeld;
 
   /// The node's place among the members, if it is one.
@@ -56,9 +57,7 @@ private:
   };
 
   /// Nothing tells whether an object without a count is held, so it is taken to be.
-  bool isSeed(NodeId node) const {
-    return !graph.isCounted(node) || graph.heldFromOutside(node) > 0;
-  }
+  bool isSeed(NodeId node) const { return !graph.isCounted(node) || graph.unexplained(node) > 0; }
   void search(NodeId root, uint32_t closed, Visit visit);
 
   const Graph &graph;

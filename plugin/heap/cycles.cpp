@@ -144,7 +144,7 @@ private:
     isExplained.insert(members.begin(), members.end());
     // Without a count, only the lack of any pointer from the roots is evidence.
     return llvm::none_of(members, [&](NodeId member) {
-      return roots().reaches(member) || graph.heldFromOutside(member) > 0;
+      return roots().reaches(member) || graph.unexplained(member) > 0;
     });
   }
 

@@ -34,7 +34,7 @@ void dropReached(std::vector<Link> &links, const Graph &graph, const Reach &reac
   std::erase_if(links, [&](const Link &link) {
     if (!reach.reaches(link.from) && !reach.reaches(link.to))
       return false;
-    if (graph.heldFromOutside(link.to) > guessed[link.to] || searches == 0)
+    if (graph.unexplained(link.to) > guessed[link.to] || searches == 0)
       return true;
     --searches;
     return !reach.isNear(link.to, link.from);
@@ -69,18 +69,12 @@ std::vector<Link> wayToCapture(const Graph &graph, NodeId start) {
 
 /// The holders of closures that have a strong reference which nothing was found to hold.
 llvm::DenseSet<NodeId> retainedHolders(const Graph &graph) {
-  llvm::DenseMap<NodeId, uint32_t> byVariables;
-  for (NodeId node = graph.snapshot.size(); node < graph.size(); ++node)
-    for (const Edge &edge : graph.edgesOf(node))
-      if (!edge.isGuess)
-        ++byVariables[edge.target];
   llvm::DenseSet<NodeId> holders;
   for (NodeId node = 0; node < graph.snapshot.size(); ++node) {
-    if (graph.heldFromOutside(node) == 0)
+    if (graph.unexplained(node) == 0)
       continue;
     graph.space.tick("Searching from the roots", node, graph.size());
-    if (graph.heldFromOutside(node) > byVariables.lookup(node) &&
-        !wayToCapture(graph, node).empty())
+    if (!wayToCapture(graph, node).empty())
       holders.insert(node);
   }
   return holders;
@@ -101,7 +95,7 @@ void dropPointedTo(llvm::DenseSet<NodeId> &nodes, const Graph &graph) {
       return;
     isReached[piece] = true;
     queue.push_back(piece);
-    if (graph.heldFromOutside(piece) > 0)
+    if (graph.unexplained(piece) > 0)
       nodes.erase(piece);
   };
   size_t next = 0;

@@ -83,10 +83,12 @@ public:
   bool isDead(NodeId node) const { return nodes[node].role() == Role::Dead; }
   /// No more than INT32_MAX, which is also that of an immortal object.
   uint64_t strongCount(NodeId node) const;
-  /// The strong references to a counted object that no object was found to hold.
-  uint32_t heldFromOutside(NodeId node) const { return std::max(unheld[node], 0); }
-  /// The certain edges from other objects to a counted one, and from itself.
-  uint64_t heldByObjects(NodeId node) const { return strongCount(node) - unheld[node]; }
+  /// The strong references to a counted object that neither an object nor a variable was found to
+  /// hold.
+  uint32_t unexplained(NodeId node) const { return std::max(unheld[node], 0); }
+  /// The certain edges to a counted object. A variable may borrow its reference, so there can be
+  /// more than its count.
+  uint64_t edgesTo(NodeId node) const { return strongCount(node) - unheld[node]; }
   /// With all that it owns.
   uint64_t bytesOf(NodeId node) const { return uint64_t{ownBytesOf(node)} + ownedBytes[node]; }
 

@@ -5,20 +5,15 @@
 namespace closure::heap {
 
 Reach::Reach(const Graph &graph, NodeId goal, size_t wanted)
-    : graph(graph), goal(goal), wanted(wanted), byVariables(graph.size()),
-      variableCount(graph.size() - graph.snapshot.size()), parents(graph.size()),
-      isLoose(graph.size()) {
+    : graph(graph), goal(goal), wanted(wanted), parents(graph.size()), isLoose(graph.size()) {
   const Snapshot &snapshot = graph.snapshot;
   queue.reserve(graph.size());
   for (NodeId piece : graph.partlyTypedParts)
     partlyTyped[graph.ownerOf(piece)].push_back(piece);
-  for (NodeId node = snapshot.size(); node < graph.size(); ++node) {
+  for (NodeId node = snapshot.size(); node < graph.size(); ++node)
     start(node);
-    for (const Edge &edge : graph.edgesOf(node))
-      byVariables[edge.target] += !edge.isGuess;
-  }
-  if (goal != noNode && graph.isCounted(goal) && unexplained(goal) == 0)
-    awaited = graph.heldByObjects(goal) - referencesFromBehind();
+  if (goal != noNode && graph.isCounted(goal) && graph.unexplained(goal) == 0)
+    awaited = graph.edgesTo(goal) - referencesFromBehind();
   spread(false);
   isCertain = !arrivals.empty();
   if (isDone())
@@ -58,10 +53,8 @@ uint64_t Reach::referencesFromBehind() const {
       NodeId node = edge.target;
       if (++edges > maxEdges)
         return fromBehind[goal];
-      if (!edge.isGuess && graph.isCounted(node) &&
-          ++fromBehind[node] == graph.heldByObjects(node) && node != goal &&
-          graph.heldFromOutside(node) + byVariables[node] == 0 &&
-          !graph.kindOf(node)->describeAsRoot)
+      if (!edge.isGuess && graph.isCounted(node) && ++fromBehind[node] == graph.edgesTo(node) &&
+          node != goal && graph.unexplained(node) == 0 && !graph.kindOf(node)->describeAsRoot)
         behind.push_back(node);
     }
   }
@@ -89,7 +82,8 @@ void Reach::followIntrusiveLinks() {
 }
 
 void Reach::follow(NodeId from, NodeId to, bool isGuess) {
-  if (!isGuess || !graph.isCounted(to) || unexplained(to) > (to == goal ? guessedArrivals : 0))
+  if (!isGuess || !graph.isCounted(to) ||
+      graph.unexplained(to) > (to == goal ? guessedArrivals : 0))
     arrive(from, to, isGuess);
 }
 
@@ -115,11 +109,11 @@ void Reach::spread(bool guesses) {
     bool hasGuesses = mayGuess(node);
     for (const Edge &edge : graph.edgesOf(node)) {
       if (guesses && edge.isBorrowed && graph.isCounted(edge.target) &&
-          unexplained(edge.target) == 0)
+          graph.unexplained(edge.target) == 0)
         intrusiveLinks.emplace_back(node, edge.target);
       else if (guesses || !edge.isGuess)
         follow(node, graph.ownerOf(edge.target), edge.isGuess);
-      awaited -= edge.target == goal && !edge.isGuess && !graph.isVariable(node);
+      awaited -= edge.target == goal && !edge.isGuess;
       hasGuesses |= edge.isGuess;
     }
     if (hasGuesses && guesses)

@@ -18,12 +18,6 @@ public:
   /// Whether a few steps of any kind lead from one to the other.
   bool isNear(NodeId from, NodeId to) const;
 
-  /// The strong references that neither an object nor a variable was found to hold.
-  uint32_t unexplained(NodeId node) const {
-    uint32_t count = graph.heldFromOutside(node);
-    return count == 0 ? 0 : count - std::min(count, byVariables[node]);
-  }
-
   /// Whether a variable leads to the goal without any guess.
   bool isCertain = false;
 
@@ -37,9 +31,7 @@ public:
   std::vector<Way> ways() const;
 
 private:
-  bool isDone() const {
-    return goal != noNode && (arrivals.size() >= wanted || (awaited == 0 && next >= variableCount));
-  }
+  bool isDone() const { return goal != noNode && (arrivals.size() >= wanted || awaited == 0); }
   uint64_t referencesFromBehind() const;
   void start(NodeId node);
   void spread(bool guesses);
@@ -56,9 +48,7 @@ private:
   const Graph &graph;
   NodeId goal;
   size_t wanted;
-  LargeVector<uint32_t> byVariables;
-  size_t variableCount;
-  /// The references to the goal that the search may still come to, apart from the variables'.
+  /// The references to the goal that the search may still come to.
   uint64_t awaited = UINT64_MAX;
   /// Counting from 1. A root is its own parent. Registers are numbered after the graph's nodes.
   LargeVector<NodeId> parents;

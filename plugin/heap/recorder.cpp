@@ -106,7 +106,7 @@ void Graph::Recorder::flushEdges() {
   }
   // An atomic change waits for the stores before it, so these are kept apart from those above.
   for (const Pending &each : batch)
-    if (!each.edge.isGuess && !graph.isVariable(each.from))
+    if (!each.edge.isGuess)
       std::atomic_ref(graph.unheld[each.edge.target]).fetch_sub(1, std::memory_order_relaxed);
 }
 

@@ -81,8 +81,8 @@ Holders findHolders(AddressSpace &space, const Value &value, size_t maxPaths) {
   Reach reach(graph, goal, maxPaths + 1);
   if (graph.isCounted(goal)) {
     holders.strong = graph.strongCount(goal);
-    holders.found = *holders.strong - reach.unexplained(goal);
-    holders.isLeaked = !reach.isCertain && graph.heldFromOutside(goal) == 0 &&
+    holders.found = *holders.strong - graph.unexplained(goal);
+    holders.isLeaked = !reach.isCertain && graph.unexplained(goal) == 0 &&
                        Components(graph, [](const Component &) {}).isLeaked(goal);
   }
   if (holders.isLeaked)
