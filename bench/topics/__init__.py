@@ -18,6 +18,7 @@ TOPICS: dict[str, Callable[[Harness], Iterable[Row]]] = {
     "scale": scale.rows,
     "heap": heap.rows,
     "mixed": heap.mixed_rows,
+    "untyped": heap.untyped_rows,
     "routes": routes.rows,
     "size": size.rows,
     "cxx": cxx.rows,

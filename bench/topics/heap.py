@@ -74,5 +74,22 @@ def rows(harness: Harness) -> Iterator[Row]:
     return _rows(harness, "heap")
 
 
+def untyped_rows(harness: Harness) -> Iterator[Row]:
+    """Closures that only a search of bare words finds."""
+    for language, (program, source) in programs(harness, "untyped").items():
+        steps = [
+            harness.load,
+            *stop_in(program, source),
+            Step("closure list", "list", str(MILLION // 2)),
+            Step("closure cycles", "cycles", "No cycles"),
+            Step("@bare read", "read", repeat=3),
+        ]
+        time = harness.measure(Session(harness.stock_lldb, steps))
+        what = f"500,000 untyped {language} closures"
+        yield Row(f"list, {what}", "stock", time["list"], "bare read", time["read"], 3)
+        sanitizer = _leak_sanitizer(harness, program)
+        yield Row(f"cycles, {what}", "stock", time["cycles"], "LeakSanitizer", sanitizer, 0.5)
+
+
 def mixed_rows(harness: Harness) -> Iterator[Row]:
     return _rows(harness, "mixed")

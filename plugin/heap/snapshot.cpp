@@ -235,11 +235,18 @@ bool Snapshot::findRegion(Address address) const {
     std::swap(recent, previous);
     return true;
   }
-  auto after = std::ranges::upper_bound(tables->regions, address, {}, [](const Region &region) {
-    return region.mapping.range.begin;
-  });
-  if (after == tables->regions.begin() || !after[-1].mapping.range.contains(address))
+  // Most other words are numbers, or point to a few places in code.
+  const std::vector<Region> &regions = tables->regions;
+  AddressRange &gap = recentGaps[slotFor(address)];
+  if (address < regions.front().mapping.range.begin ||
+      address >= regions.back().mapping.range.end || gap.contains(address))
     return false;
+  auto after = std::ranges::upper_bound(
+      regions, address, {}, [](const Region &region) { return region.mapping.range.begin; });
+  if (!after[-1].mapping.range.contains(address)) {
+    gap = {after[-1].mapping.range.end, after->mapping.range.begin};
+    return false;
+  }
   AddressRange range = after[-1].mapping.range;
   previous = recent;
   recent = {range.begin, range.size(), range.begin - (after[-1].firstBlock * blockSize),
@@ -254,7 +261,7 @@ bool Snapshot::findImage(Address address) const {
   auto after = std::ranges::upper_bound(images, address, {}, &AddressRange::begin);
   if (!after[-1].contains(address))
     return false;
-  recentImage = after[-1];
+  recentImages[slotFor(address)] = after[-1];
   return true;
 }
 

@@ -113,7 +113,7 @@ public:
   bool isInImage(Address address) const {
     if (recent.contains(address))
       return recent.isImage;
-    return address - recentImage.begin < recentImage.size() || findImage(address);
+    return recentImages[slotFor(address)].contains(address) || findImage(address);
   }
   /// The thread whose stack this is in. That includes the part below its stack pointer.
   const ThreadState *threadAt(Address address) const;
@@ -181,6 +181,11 @@ private:
   /// Makes the region of `address` the recent one. False if there is none.
   bool choose(Address address) const { return recent.contains(address) || findRegion(address); }
 
+  static constexpr size_t recentRanges = 32;
+  static size_t slotFor(Address address) {
+    return WordKeys::getHashValue(address >> 16) % recentRanges;
+  }
+
   bool findRegion(Address address) const;
   bool findImage(Address address) const;
   void chooseRegions(AddressSpace &space, size_t threadCount, Coverage &coverage);
@@ -193,7 +198,9 @@ private:
   NodeId pieceCount = 0;
   mutable Window recent;
   mutable Window previous;
-  mutable AddressRange recentImage;
+  /// Between regions.
+  mutable std::array<AddressRange, recentRanges> recentGaps;
+  mutable std::array<AddressRange, recentRanges> recentImages;
 };
 
 } // namespace closure::heap

@@ -63,6 +63,11 @@ private:
       const uint64_t *kept = this->keptNear(slot).find(slot);
       if (!kept)
         return done + cache.readSome(address + done, buffer.subspan(done));
+      if (offset == 0 && buffer.size() - done >= wordSize) {
+        std::memcpy(&buffer[done], kept, wordSize);
+        done += wordSize;
+        continue;
+      }
       for (; offset < wordSize && done < buffer.size(); ++offset)
         buffer[done++] = *kept >> (offset * 8);
     }

@@ -123,7 +123,7 @@ bool Walker::pointsIntoFiles(AddressRange range) {
   bool found = false;
   snapshot.forEachWord(range, [&](Address, uint64_t value) {
     tick();
-    found |= snapshot.isInImage(value & addressBits);
+    found = found || snapshot.isInImage(value & addressBits);
   });
   return found;
 }
