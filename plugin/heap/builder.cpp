@@ -202,9 +202,7 @@ private:
       return false;
     std::optional<uint64_t> size =
         recorder().recall([&] { return attempt([&] { return type.extent().size; }); }, &type);
-    return size &&
-           std::max(alignUp(*size + wordSize, 16), ChunkHeader::minSize) ==
-               snapshot.sizeOf(piece) + wordSize &&
+    return size && snapshot.isJustFor(piece, *size) &&
            recorder().recogniser.assign(piece, cached(graph.pointedKinds, &type, [&] {
                                           return ObjectKind{type.name(), type.references(), *size};
                                         }));

@@ -52,6 +52,8 @@ void Graph::Recorder::traceVariable(NodeId node) {
 
 void Graph::Recorder::searchPiece(NodeId piece) {
   writer.isRevisiting = true;
+  hasGuessedClosures.resize(snapshot.size());
+  adopted = 0;
   // `owns` looks at the edges of what was searched before.
   if (current != graph.ownerOf(piece))
     finishEdges();
@@ -170,6 +172,8 @@ bool Graph::Recorder::owns(Address address, uint64_t size) {
   if (isPoolFor(piece, size))
     return llvm::is_contained({Role::Untyped, Role::AwaitsOwner}, graph.nodes[piece].role()) &&
            ownsWithinPool(address, size);
+  if (isGuessing && piece < hasGuessedClosures.size() && hasGuessedClosures[piece])
+    return adopts(piece, address, size);
   if ((isGuessing && !graph.edgesOf(piece).empty()) ||
       !graph.nodes.replaceIf(piece, {Role::Untyped, Role::AwaitsOwner}, {Role::Owned, current}))
     return false;
@@ -177,6 +181,17 @@ bool Graph::Recorder::owns(Address address, uint64_t size) {
   if (isGuessing)
     --graph.coverage.untyped;
   addOwnedBytes(snapshot.sizeOf(piece));
+  return true;
+}
+
+// A closure's captures may be searched before its wrapper is found, and have wrappers of their own.
+// Those are counted by then, so the piece stays by itself. An exact fit shows that it is no other.
+bool Graph::Recorder::adopts(NodeId piece, Address address, uint64_t size) {
+  if (storage() != Storage::Heap || graph.nodes[piece].role() != Role::Untyped ||
+      address != snapshot.startOf(piece) || !snapshot.isJustFor(piece, size) ||
+      !claimBit(shared.claimedInPools, *snapshot.wordIndex(address)))
+    return false;
+  adopted = address;
   return true;
 }
 
@@ -228,11 +243,16 @@ void Graph::Recorder::count(Account &account, const Instance &instance, bool isT
 
 void Graph::Recorder::closureFound(const Site &site, Address slot, Address context, uint64_t size) {
   Instance instance{&site, slot, context, size};
+  if (isGuessing && current < hasGuessedClosures.size())
+    hasGuessedClosures[current] = true;
   // The local that a wrapper was made from would count each such closure twice.
   count(accountOf(&site), instance, !instance.standsAlone() || storage() != Storage::Stack);
 }
 
-bool Graph::Recorder::isNewClosure(Address context) {
+bool Graph::Recorder::isNewClosure(Address slot, Address context) {
+  // Only a wrapper that lies in what was adopted can have been met.
+  if (context == adopted)
+    return snapshot.nodeAt(slot) != snapshot.nodeAt(context);
   // A wrapper inside another starts where the outer one's captures do.
   if (context == position.context)
     return true;

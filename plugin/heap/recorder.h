@@ -103,9 +103,10 @@ private:
   void suspectCapture() override;
   void borrowed(Address slot, Address target, const Type *pointee) override;
   void closureFound(const Site &site, Address slot, Address context, uint64_t size) override;
-  bool isNewClosure(Address context) override;
+  bool isNewClosure(Address slot, Address context) override;
   void partlyTyped(Address address) override;
 
+  bool adopts(NodeId piece, Address address, uint64_t size);
   void addOwnedBytes(uint64_t bytes);
   void traceOne(NodeId node);
   void traceLate();
@@ -125,6 +126,9 @@ private:
   NodeId current = noNode;
   /// Objects whose kind a reference to them gave, and that are still to be traced.
   llvm::SmallVector<NodeId> late;
+  /// For each piece, once the search of untyped words has begun.
+  std::vector<bool> hasGuessedClosures;
+  Address adopted = 0;
   /// By the address of each site.
   WordMap<Account> accounts;
   /// For each kind of context, the closure that uses it.

@@ -35,6 +35,11 @@ public:
     return std::min<uint64_t>(rangeOf(node).size(), UINT32_MAX);
   }
 
+  /// Whether the allocation is as large as one of `size` bytes would be.
+  bool isJustFor(NodeId node, uint64_t size) const {
+    return std::max(alignUp(size + wordSize, 16), ChunkHeader::minSize) == sizeOf(node) + wordSize;
+  }
+
   /// The pieces that are not the allocator's, in order.
   llvm::ArrayRef<NodeId> outsidePieces() const { return tables->outside; }
 

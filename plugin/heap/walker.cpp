@@ -87,7 +87,7 @@ void Walker::visitElements(const References &each, Address first, uint64_t strid
 
 void Walker::ownedClosure(const Site &site, Address slot, Address context, uint64_t size,
                           const References &captures) {
-  if (!isNewClosure(context))
+  if (!isNewClosure(slot, context))
     return;
   closureFound(site, slot, context, size);
   visitAfter({.site = &site, .address = context}, captures, context);

@@ -78,7 +78,7 @@ protected:
                             uint64_t /*size*/) {}
   /// Whether the closure whose captures are at `context` has not been met before. A search of
   /// partly typed memory meets again what its typed part holds, and several words of one closure.
-  virtual bool isNewClosure(Address /*context*/) { return true; }
+  virtual bool isNewClosure(Address /*slot*/, Address /*context*/) { return true; }
 
   std::vector<Language *> languages;
   Position position;

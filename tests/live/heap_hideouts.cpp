@@ -44,6 +44,16 @@ TEST_CASE("an intrusive queue, a finished task and a coroutine are no faults", "
   CHECK(findingAt(findings, "returned-frame", stop.line("pending")).exists());
 }
 
+TEST_CASE("nested wrappers in untyped memory count once, in either order", "[cxx][heap]") {
+  EACH_TOOLCHAIN(toolchain);
+  auto stop = hideoutsAt(toolchain, "correct");
+  for (const Json &census : {stop.json("list", ""), stop.json("report", "")["list"]}) {
+    CHECK(groupAt(census, stop.line("outer"))["count"] == 3 * stop.printedNumber("rounds"));
+    for (const char *line : {"plain", "holding", "element", "vector"})
+      CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("rounds"));
+  }
+}
+
 TEST_CASE("std::any shows what it holds", "[cxx]") {
   EACH_TOOLCHAIN(toolchain);
   auto stop = hideoutsAt(toolchain, "correct");
