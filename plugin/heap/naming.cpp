@@ -87,6 +87,8 @@ public:
     NodeId piece = snapshot.nodeAt(address);
     if (piece != noNode && graph.ownerOf(piece) == piece && isPoolFor(piece, size))
       return ownsWithinPool(address, size);
+    if (wantedEdge && wantedEdge->isBorrowed)
+      reach(address, address, nullptr, false);
     if (piece == noNode || piece == node || graph.ownerOf(piece) != node ||
         !owned.insert(piece).second)
       return false;

@@ -52,7 +52,7 @@ void Graph::Recorder::traceVariable(NodeId node) {
 
 void Graph::Recorder::searchPiece(NodeId piece) {
   writer.isRevisiting = true;
-  hasGuessedClosures.resize(snapshot.size());
+  hasGuessedClosures.resize(graph.size());
   adopted = 0;
   // `owns` looks at the edges of what was searched before.
   if (current != graph.ownerOf(piece))
@@ -172,11 +172,14 @@ bool Graph::Recorder::owns(Address address, uint64_t size) {
   if (isPoolFor(piece, size))
     return llvm::is_contained({Role::Untyped, Role::AwaitsOwner}, graph.nodes[piece].role()) &&
            ownsWithinPool(address, size);
-  if (isGuessing && piece < hasGuessedClosures.size() && hasGuessedClosures[piece])
-    return adopts(piece, address, size);
-  if ((isGuessing && !graph.edgesOf(piece).empty()) ||
-      !graph.nodes.replaceIf(piece, {Role::Untyped, Role::AwaitsOwner}, {Role::Owned, current}))
-    return false;
+  bool wasSearched = isGuessing && (hasGuessedClosures[piece] || !graph.edgesOf(piece).empty());
+  if (wasSearched ||
+      !graph.nodes.replaceIf(piece, {Role::Untyped, Role::AwaitsOwner}, {Role::Owned, current})) {
+    // It was met before its owner, and stands by itself. There must still be a way to it.
+    if (isGuessing ? !graph.isCounted(piece) : graph.nodes[piece].role() == Role::Uncounted)
+      addEdge(piece, nullptr, Evidence::Borrowed);
+    return wasSearched && hasGuessedClosures[piece] && adopts(piece, address, size);
+  }
   // The guesses come after the untyped allocations have been counted.
   if (isGuessing)
     --graph.coverage.untyped;
@@ -243,7 +246,7 @@ void Graph::Recorder::count(Account &account, const Instance &instance, bool isT
 
 void Graph::Recorder::closureFound(const Site &site, Address slot, Address context, uint64_t size) {
   Instance instance{&site, slot, context, size};
-  if (isGuessing && current < hasGuessedClosures.size())
+  if (isGuessing)
     hasGuessedClosures[current] = true;
   // The local that a wrapper was made from would count each such closure twice.
   count(accountOf(&site), instance, !instance.standsAlone() || storage() != Storage::Stack);

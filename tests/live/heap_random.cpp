@@ -119,3 +119,19 @@ TEST_CASE("a picture of cycles runs from top to bottom, the largest first", "[he
   REQUIRE(heights.size() > 20);
   CHECK(std::ranges::adjacent_find(heights, std::less_equal()) == heights.end());
 }
+
+TEST_CASE("random nests of closures in untyped memory have exact counts", "[heap][random]") {
+  EACH_TOOLCHAIN(toolchain);
+  std::string seed = GENERATE("1", "2");
+  CAPTURE(seed);
+  auto program = debugAlone(cxxProgram(toolchain, {"cxx/random_nests.cpp"}), {{"SEED", seed}});
+  auto stop = program.runTo("built");
+  Json report = stop.json("report", "");
+  for (const Json &census : {stop.json("list", ""), report["list"]})
+    for (const char *sort : {"leaf", "direct", "pair", "vector", "list", "shared"}) {
+      CAPTURE(sort);
+      CHECK(groupAt(census, stop.line(sort))["count"] == stop.printedNumber(sort));
+    }
+  CHECK(report["cycles"]["cycles"].elements().empty());
+  CHECK(report["cycles"]["coverage"]["complete"] == true);
+}
