@@ -69,6 +69,9 @@ struct ObjectKind {
   /// must not throw.
   std::function<std::optional<uint64_t>(Address, ScannedMemory &)> strongCount;
 
+  /// The kind of one whose count is zero, if it still holds references then.
+  std::shared_ptr<const ObjectKind> remains;
+
   /// Set if each object is a closure by itself, as a block is.
   const Site *site = nullptr;
   /// It holds the captures of one closure expression, and never serves as anything else.

@@ -238,6 +238,10 @@ std::optional<Address> asyncContextAtEntry(Code executed, Frame &frame, Memory &
   return frame.word(swiftAsyncContext);
 }
 
+bool isPreserved(Register reg) {
+  return llvm::is_contained({"rbx", "rbp", "r12", "r13", "r14", "r15"}, std::string(nameOf(reg)));
+}
+
 bool endsFiber(Code code) {
   consume(code, {0xf3, 0x0f, 0x1e, 0xfa}); // endbr64
   // mov %rbx, %rsp; mov (%rsp), %rdi

@@ -86,6 +86,9 @@ bool keepsFirstArgument(llvm::ArrayRef<uint8_t> code, uint64_t offset);
 std::optional<Address> asyncContextAtEntry(llvm::ArrayRef<uint8_t> executed, Frame &frame,
                                            Memory &memory);
 
+/// Whether a function leaves the register as it found it.
+bool isPreserved(Register reg);
+
 /// Whether this is the code that `makecontext` has a fiber return to. Its symbol is often stripped.
 bool endsFiber(llvm::ArrayRef<uint8_t> code);
 

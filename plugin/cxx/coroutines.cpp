@@ -4,11 +4,11 @@
 #include "cxx/callables.h"
 #include "cxx/runtime.h"
 #include "cxx/spelling.h"
+#include "cxx/spent.h"
 #include "cxx/values.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
 namespace {
@@ -106,6 +106,20 @@ Function coroutineOf(const Code &code, const FrameLayout &layout) {
   return function;
 }
 
+/// A promise with its own `operator delete` may pool its frames as they are. Asio's overwrites
+/// their first byte.
+bool mayKeepDestroyedFrames(const CxxType &promise) {
+  Nested nested(promise.runtime.depth);
+  if (llvm::StringRef(promise.templateName()).contains("asio::detail::"))
+    return false;
+  return !promise.definition() ||
+         llvm::any_of(childrenOf(promise.definition()->die, DW_TAG_subprogram),
+                      [](Die method) { return nameOf(method) == "operator delete"; }) ||
+         llvm::any_of(promise.fields(), [](const Field &base) {
+           return base.isBase && base.type && mayKeepDestroyedFrames(*base.type);
+         });
+}
+
 Node frameNode(Runtime &runtime, Address address, FrameHeader header) {
   const Code *code = &codeAt(runtime, header.resume ? header.resume : header.destroy);
   if (!code->die && codeAt(runtime, header.destroy).die)
@@ -159,20 +173,21 @@ std::optional<ObjectKind> coroutineKindAt(Runtime &runtime, Address address, Sit
     return std::nullopt;
   const Code &code = codeAt(runtime, header->resume);
   FrameLayout layout = layoutOf(runtime, code);
+  auto promise = llvm::find_if(layout.variables, [](const FrameVariable &variable) {
+    return variable.field.name == "promise" && variable.field.type;
+  });
+  if (promise == layout.variables.end() || mayKeepDestroyedFrames(*promise->field.type))
+    return std::nullopt;
   site = {coroutineOf(code, layout)};
   // Only the promise and the parameters last as long as the frame.
   References lasting{.isPartial = true};
   for (const auto &[field, isLocal] : layout.variables)
     if (!isLocal && field.type && field.unavailable.empty())
       lasting.include(field.type->references(), field.offset, field.name);
-  ObjectKind kind{.type = "coroutine frame",
-                  .size = layout.type ? layout.type->extent().size : 0,
-                  .site = &site};
+  ObjectKind kind{.type = "coroutine frame", .size = layout.type->extent().size, .site = &site};
   // A coroutine may outlive what a parameter refers to, once it has no more use for it.
-  kind.references.addCustom([lasting = std::move(lasting)](Address frame, Tracer &tracer) {
-    llvm::SaveAndRestore spent(tracer.mayBeSpent, true);
-    tracer.visit(lasting, frame);
-  });
+  spareIf([](Address, Tracer &) { return true; }, lasting);
+  kind.references = std::move(lasting);
   return kind;
 }
 

@@ -1,16 +1,16 @@
 #include "cxx/heap_objects.h"
 
 #include "core/cached.h"
-#include "core/x86_64.h"
 #include "cxx/callables.h"
 #include "cxx/coroutines.h"
+#include "cxx/deleters.h"
 #include "cxx/references.h"
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
 #include "cxx/spelling.h"
+#include "cxx/spent.h"
 #include "cxx/vtables.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
@@ -107,31 +107,6 @@ void traceCallable(const Plan &plan, Address slot, Address context, Tracer &trac
     tracer.ownedClosure(callable.site, slot, context, callable.size, callable.captures);
 }
 
-/// Whether the code of the block's deleter leads to a destructor of the object, or frees memory.
-bool deletesItsObject(Runtime &runtime, const ControlBlock &block, Address vtable) {
-  // Each library has the function that ends the object just after the block's two destructors.
-  constexpr uint64_t disposeOffset = 2 * wordSize;
-  constexpr size_t maxFunctions = 64;
-  Program &program = runtime.program;
-  std::string destructor = block.pointee->name() + "::~";
-  llvm::SetVector<Address> functions;
-  functions.insert(runtime.memory.word(vtable + disposeOffset));
-  for (size_t next = 0; next < std::min(functions.size(), maxFunctions); ++next) {
-    Address function = functions[next];
-    if (!program.isCode(function))
-      continue;
-    for (const Symbol &symbol : program.imageAt(function)->symbolsAt(function))
-      if (symbol.name.starts_with("_ZdlPv") || symbol.name == "free" ||
-          demangledName(symbol.name).starts_with(destructor))
-        return true;
-    abi::Calls calls = abi::possibleCalls(program.codeOf(function), function);
-    for (Address target : llvm::concat<Address>(calls.targets, calls.jumps))
-      if (program.isCode(target))
-        functions.insert(program.throughStub(target));
-  }
-  return false;
-}
-
 std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock &block,
                                            Address vtable) {
   ObjectKind kind{.type = block.pointee ? block.pointee->name() : "shared object",
@@ -144,12 +119,21 @@ std::optional<ObjectKind> controlBlockKind(Runtime &runtime, const ControlBlock 
   };
   if (block.deleter)
     kind.references.include(block.deleter->type->references(), block.deleter->offset, "deleter");
+  // libstdc++ destroys the deleter only with the last weak_ptr, which the deleter may hold.
+  if (block.library == Library::Gnu && !kind.references.entries.empty()) {
+    ObjectKind remains{"expired shared_ptr", {kind.references.entries}, block.type->extent().size};
+    spareIf([](Address, Tracer &) { return true; }, remains.references);
+    kind.remains = std::make_shared<ObjectKind>(std::move(remains));
+  }
+  // Each library has the function that ends the object just after the block's two destructors.
+  constexpr uint64_t disposeOffset = 2 * wordSize;
   if (!block.pointee)
     return kind;
   kind.size = block.type->extent().size;
   if (block.isInPlace)
     kind.references.include(block.pointee->references(), block.memberOffset, "");
-  else if (block.deleter && !deletesItsObject(runtime, block, vtable))
+  else if (block.deleter &&
+           !deletesItsObject(runtime.memory.word(vtable + disposeOffset), *block.pointee, true))
     kind.references.entries.push_back(
         {block.memberOffset, References::Kind::Borrowed, "", block.pointee});
   else

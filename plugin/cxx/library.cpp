@@ -76,7 +76,7 @@ Node optionalNode(const CxxType &type, const Place &place, Reader &reader) {
     fail("this optional is not initialised, or is damaged");
   Node node = engaged ? innerNode(typeIn(value), value.place, reader) : Node::leaf("nullopt");
   node.value.isCallable |= value.type->isCallable();
-  return engaged && !node.pointee ? leadingTo(std::move(node), typeIn(value), value.place) : node;
+  return engaged ? leadingTo(std::move(node), typeIn(value), value.place) : node;
 }
 
 Node atomicNode(const CxxType &type, const Place &place, Reader &reader) {

@@ -4,14 +4,14 @@
 #include "cxx/any.h"
 #include "cxx/callables.h"
 #include "cxx/containers.h"
+#include "cxx/deleters.h"
 #include "cxx/heap_objects.h"
 #include "cxx/library.h"
 #include "cxx/operations.h"
 #include "cxx/runtime.h"
 #include "cxx/smart_pointers.h"
+#include "cxx/spent.h"
 #include "cxx/vtables.h"
-
-#include <llvm/Support/SaveAndRestore.h>
 
 namespace closure::cxx {
 namespace {
@@ -33,26 +33,6 @@ bool isRawStorage(const Field &field, const CxxType &owner) {
           owner.die.getTag() == llvm::dwarf::DW_TAG_union_type);
 }
 
-/// A future's shared state keeps its function after it has run. What that refers to may then end.
-void spareFinishedTask(const CxxType &type, References &references) {
-  llvm::StringRef name = type.templateName();
-  bool isGnu = name.consume_front("std::__future_base::");
-  if (!llvm::is_contained({"_Async_state_impl", "_Deferred_state", "_Task_state",
-                           "std::__async_assoc_state", "std::__deferred_assoc_state"},
-                          name))
-    return;
-  // The status is in a base class that the debug information may only declare.
-  References members = std::exchange(references, {});
-  references.addCustom([members = std::move(members), offset = isGnu ? 16U : 112U,
-                        ready = isGnu ? 1U : 4U](Address state, Tracer &tracer) {
-    llvm::SaveAndRestore spent(
-        tracer.mayBeSpent,
-        tracer.mayBeSpent ||
-            (tracer.isChecking() && (tracer.memory().read<uint32_t>(state + offset) & ready)));
-    tracer.visit(members, state);
-  });
-}
-
 void listFields(const CxxType &type, References &references) {
   References members;
   for (const Field &field : type.fields()) {
@@ -68,7 +48,6 @@ void listFields(const CxxType &type, References &references) {
     references.isPartial = !members.empty();
   else
     references = std::move(members);
-  spareFinishedTask(type, references);
 }
 
 void listArray(const CxxType &element, uint64_t count, References &references) {
@@ -212,19 +191,34 @@ void listAny(Runtime &runtime, References &references) {
   });
 }
 
+/// A deleter of the program's own may only give the object back to a pool that still owns it. Its
+/// freeing memory would prove nothing, since that pool's list may grow.
+bool isOwning(const CxxType &pointer) {
+  TypeRef deleter = pointer.argument(1);
+  if (!deleter || (deleter->templateName().starts_with("std::") && !deleter->isCallable()))
+    return true;
+  std::optional<Address> code =
+      attempt([&] { return bodyOf(*deleter, {}).function.address; }).value_or(std::nullopt);
+  return code && deletesItsObject(*code, requireArgument(pointer), false);
+}
+
 void listUniquePointer(const CxxType &type, References &references) {
   const CxxType &pointee = requireArgument(type);
   uint64_t offset = *pointerPlace(type, origin()).address();
-  if (pointee.kind == Kind::Void)
-    references.add(References::Kind::Borrowed, offset);
-  else
+  if (std::optional<Field> deleter = deleterIn(type)) {
+    references.include(deleter->type->references(), deleter->offset, deleter->name);
+    spareIf([offset](Address owner, Tracer &tracer) { return tracer.word(owner + offset) == 0; },
+            references);
+  }
+  if (pointee.kind != Kind::Void && isOwning(type))
     references.addCustom(
         [&pointee](Address slot, Tracer &tracer) {
           traceOwned(pointee, tracer.word(slot), tracer);
         },
         offset);
-  if (std::optional<Field> deleter = deleterIn(type))
-    references.include(deleter->type->references(), deleter->offset, deleter->name);
+  else
+    references.entries.push_back(
+        {offset, References::Kind::Borrowed, "", pointee.kind == Kind::Class ? &pointee : nullptr});
 }
 
 /// False if the class is no more than its fields.
@@ -364,6 +358,7 @@ void listReferences(const CxxType &type, References &references) {
           [&type](Address lambda, Tracer &tracer) { traceLambda(type, lambda, tracer); });
     else if (!listLibraryClass(type, references))
       listFields(type, references);
+    spareIf(spentTestOf(type), references);
     break;
   default: break;
   }

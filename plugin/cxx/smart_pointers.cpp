@@ -131,7 +131,11 @@ std::optional<ControlBlock> controlBlockAt(Runtime &runtime, Address address) {
 Place pointerPlace(const CxxType &type, const Place &place) {
   // libstdc++ puts a deleter that takes room first.
   bool isLast = type.library() == Library::Gnu && type.templateName() == "std::unique_ptr";
-  return place + (isLast && type.definition() ? type.extent().size - wordSize : 0);
+  std::optional<Field> deleter = isLast ? deleterIn(type) : std::nullopt;
+  if (!deleter)
+    return place;
+  return place + (deleter->type->isSized() ? alignUp(deleter->type->extent().size, wordSize)
+                                           : type.extent().size - wordSize);
 }
 
 std::optional<Field> deleterIn(const CxxType &type) {

@@ -35,6 +35,8 @@ struct RootVariable {
 struct RootRegister {
   Root root;
   uint64_t value = 0;
+  /// Calls preserve it, so it is seldom stale.
+  bool isPreserved = false;
 };
 
 class AddressSpace {

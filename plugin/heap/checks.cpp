@@ -25,6 +25,13 @@ void markDead(Value &capture, const std::string &why) {
   summarise(capture, "()");
 }
 
+/// A closure may test an expired weak_ptr or a shared flag before it uses `this`.
+bool isGuard(const Value &capture) {
+  return capture.object && capture.object->kind == "shared" &&
+         (capture.mode == Mode::Weak ? capture.object->state == State::Freed
+                                     : std::holds_alternative<bool>(capture.scalar));
+}
+
 } // namespace
 
 std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
@@ -51,6 +58,7 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
         format("{0} thunks wrap it, and a call needs stack for each. Keep it in a struct, not "
                "directly in generic storage",
                closure.thunks));
+  bool isGuarded = llvm::any_of(value.children, isGuard);
   for (Value &capture : value.children) {
     bool isUnowned = capture.mode == Mode::Unowned || capture.mode == Mode::UnownedUnsafe;
     if (isUnowned && (capture.object ? capture.object->state == State::Deiniting
@@ -78,7 +86,7 @@ std::vector<Finding> markDeadCaptures(Value &value, FateOf fateOf) {
       markDead(capture, "dangling: it refers to memory that has been freed");
     }
   }
-  return findings;
+  return isGuarded ? std::vector<Finding>() : findings;
 }
 
 Findings findDeadCaptures(AddressSpace &space, FateOf fateOf) {

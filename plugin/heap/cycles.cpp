@@ -185,6 +185,9 @@ private:
     }
     shape.cycle.steps = std::move(chain.steps);
     shape.cycle.breakAt = chain.breakAt;
+    shape.cycle.endsWithTask = llvm::any_of(links, [&](const Link &link) {
+      return graph.kindOf(link.from)->describeAsRoot != nullptr;
+    });
     return std::move(shape.cycle);
   }
 

@@ -31,9 +31,11 @@ Reach::Reach(const Graph &graph, NodeId goal, size_t wanted)
   spread(true);
   startFromOutside([&](Address address) { return snapshot.isInImage(address); });
   followIntrusiveLinks();
+  registers = isDone() ? std::vector<RootRegister>() : graph.space.registers();
+  if (goal == noNode)
+    followLiveWords();
   isOnLooseGround = true;
   startFromOutside([&](Address address) { return snapshot.threadAt(address) != nullptr; });
-  registers = isDone() ? std::vector<RootRegister>() : graph.space.registers();
   for (auto [index, held] : llvm::enumerate(registers))
     if (NodeId target = guessedTarget(held.value); target != noNode)
       follow(graph.size() + index, target, true);
@@ -73,8 +75,25 @@ void Reach::startFromOutside(llvm::function_ref<bool(Address)> isWanted) {
   spread(true);
 }
 
+// A temporary or an optimised variable is a bare word too. One in a live frame is believed, unless
+// a count can tell better.
+void Reach::followLiveWords() {
+  auto believe = [&](NodeId from, NodeId target) {
+    if (target != noNode && !graph.isCounted(target))
+      arrive(from, target, true);
+  };
+  for (NodeId piece : graph.snapshot.outsidePieces())
+    if (const ThreadState *thread = graph.snapshot.threadAt(graph.snapshot.startOf(piece)))
+      forEachGuess(piece, [&](Address slot, NodeId target) {
+        believe(piece, slot >= thread->stackPointer ? target : noNode);
+      });
+  for (auto [index, held] : llvm::enumerate(registers))
+    believe(graph.size() + index, held.isPreserved ? guessedTarget(held.value) : noNode);
+  spread(true);
+}
+
 void Reach::followIntrusiveLinks() {
-  while (!intrusiveLinks.empty() && arrivals.empty()) {
+  while (!intrusiveLinks.empty() && !isCertain && !isDone()) {
     for (auto [from, to] : std::exchange(intrusiveLinks, {}))
       arrive(from, to, true);
     spread(true);

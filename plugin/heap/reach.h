@@ -13,7 +13,7 @@ public:
   Reach(const Graph &graph, NodeId goal = noNode, size_t wanted = 1);
 
   bool reaches(NodeId node) const { return parents[node] != 0; }
-  /// And not only from a bare word of a stack or a register, which may be stale.
+  /// And not only from a bare word of a stack or a register that may well be stale.
   bool reachesFirmly(NodeId node) const { return reaches(node) && !isLoose[node]; }
   /// Whether a few steps of any kind lead from one to the other.
   bool isNear(NodeId from, NodeId to) const;
@@ -37,6 +37,7 @@ private:
   void spread(bool guesses);
   void follow(NodeId from, NodeId to, bool isGuess);
   void arrive(NodeId from, NodeId to, bool isGuess);
+  void followLiveWords();
   void followIntrusiveLinks();
   void startFromOutside(llvm::function_ref<bool(Address)> isWanted);
   bool mayGuess(NodeId node) const;

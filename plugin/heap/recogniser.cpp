@@ -54,6 +54,8 @@ Graph::Recogniser::Clue Graph::Recogniser::clueFrom(Address address, uint64_t fi
       kind.strongCount ? kind.strongCount(snapshot.startOf(piece), memory) : 1;
   if (!count || size < kind.size)
     return {};
+  if (const ObjectKind *remains = *count == 0 ? kind.remains.get() : nullptr)
+    return {{Role::AwaitsOwner, memory.recall([&] { return graph.numberOf(*remains); }, remains)}};
   if (*count == 0)
     return {{Role::Dead, number}};
   contexts += kind.isContext;

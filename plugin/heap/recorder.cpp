@@ -9,6 +9,11 @@ bool claimBit(LargeVector<uint64_t> &bits, size_t index) {
   return (std::atomic_ref(bits[index / 64]).fetch_or(bit) & bit) == 0;
 }
 
+/// The closures of one site have contexts of one kind, unless those are generic or are instances.
+bool mayServeOneSite(const ObjectKind &a, const ObjectKind &b) {
+  return &a == &b || (a.variety && b.variety) || (!a.belongsToClosure && !b.belongsToClosure);
+}
+
 } // namespace
 
 Graph::Recorder::Recorder(Graph &graph, const GraphOptions &options, Shared &shared)
@@ -276,13 +281,17 @@ void Graph::Recorder::sharedClosure(const Site *site, Address slot, Address cont
   const ObjectKind &kind = *graph.kindOf(vertex);
   Account &account = accountOf(site);
   std::atomic_ref firstSite(shared.firstSites[node]);
+  // A stale copy of a closure may point to memory that something else has reused.
+  if (!isGuessing)
+    account.context = &kind;
+  else if ((kind.belongsToClosure && firstSite != 0 && firstSite != account.number) ||
+           (site && account.context && !mayServeOneSite(*account.context, kind)))
+    return;
   if (kind.isContext) {
     if (usualSites.size() <= vertex.index())
       usualSites.resize(vertex.index() + 1);
     std::optional<const Site *> &usual = usualSites[vertex.index()];
-    // A stale copy of a closure may point to memory that another closure's context has reused.
-    if (isGuessing &&
-        (usual.value_or(site) != site || (firstSite != 0 && firstSite != account.number)))
+    if (isGuessing && usual.value_or(site) != site)
       return;
     if (!usual)
       usual = site;
@@ -351,9 +360,10 @@ void Graph::Recorder::suspectCapture() {
 
 void Graph::Recorder::absorb(const Recorder &other) {
   for (const Account &account : llvm::make_second_range(other.accounts)) {
-    Tally &tally = accountOf(account.tally.site).tally;
-    tally.count += account.tally.count;
-    tally.bytes += account.tally.bytes;
+    Account &own = accountOf(account.tally.site);
+    own.tally.count += account.tally.count;
+    own.tally.bytes += account.tally.bytes;
+    own.context = own.context ? own.context : account.context;
   }
   usualSites.resize(std::max(usualSites.size(), other.usualSites.size()));
   for (auto [own, others] : llvm::zip(usualSites, other.usualSites))

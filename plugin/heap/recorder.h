@@ -81,6 +81,8 @@ private:
     Tally tally;
     uint32_t number = 0;
     bool isListed = false;
+    /// Of a context that one of these closures is certain to have.
+    const ObjectKind *context = nullptr;
   };
 
   enum class Evidence : uint8_t { Certain, Guessed, Borrowed };

@@ -51,6 +51,8 @@ struct Cycle {
   uint64_t count = 0;
   uint64_t bytes = 0;
   bool isLeaked = false;
+  /// It runs through a task, and opens by itself if that finishes.
+  bool endsWithTask = false;
   /// One cycle of this shape.
   std::vector<Step> steps;
   /// The step that is best to weaken.

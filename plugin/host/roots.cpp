@@ -142,7 +142,8 @@ std::vector<heap::RootRegister> Roots::registers() {
       if (uint64_t value = 0; frame.readRegister(Register{number}, bytesOf(value)))
         result.push_back(
             {{"register", abi::nameOf(Register{number}), format("thread {0}", thread.GetIndexID())},
-             value});
+             value,
+             abi::isPreserved(Register{number})});
   });
   return result;
 }

@@ -54,6 +54,8 @@ void renderHeap(Json &json, const heap::Cycles &cycles) {
     json.attribute("count", cycle.count);
     json.attribute("bytes", cycle.bytes);
     json.attribute("leaked", cycle.isLeaked);
+    if (cycle.endsWithTask)
+      json.attribute("ends_with_task", true);
     addEdges(json, cycle.steps);
     if (cycle.breakAt)
       json.attributeObject("fix", [&] {

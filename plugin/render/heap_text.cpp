@@ -61,9 +61,8 @@ void addSteps(Lines &lines, const std::vector<heap::Step> &steps, const std::str
 }
 
 const char *howHeld(const heap::Cycle &cycle) {
-  return llvm::is_contained(llvm::map_range(cycle.steps, std::mem_fn(&heap::Step::type)), "Task")
-             ? ", for as long as the task has not finished"
-             : ", still referred to from outside";
+  return cycle.endsWithTask ? ", for as long as the task has not finished"
+                            : ", still referred to from outside";
 }
 
 /// Offsets within a task's frames mean nothing to a reader, and several frames hold the same value.

@@ -135,7 +135,8 @@ Code codeOfSymbol(Runtime &runtime, Image &image, const Symbol &symbol, Address 
   llvm::StringRef name = symbol.name.split('.').first;
   Code code =
       codeNamed(runtime, image, image.module().debugInfo().unitAt(image.toFile(entry)), name);
-  code.isForwarder = name.ends_with("TA");
+  // The part that an async one resumes in has its own suffix last, as in `TA.20TQ0_`.
+  code.isForwarder = name.ends_with("TA") && !symbol.name.ends_with("_");
   code.description = runtime.demangler.display(name);
   // An autoclosure declares no line, and its code may have none. The place that makes it has.
   for (const llvm::DWARFAddressRange &range : rangesOf(code.enclosing)) {

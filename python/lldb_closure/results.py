@@ -202,6 +202,8 @@ class Cycle:
     edges: tuple[Edge, ...]
     bytes: int | None = None
     fix: Fix | None = None
+    ends_with_task: bool = False
+    """It runs through a Swift task, and opens by itself if that finishes."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ TEST_CASE("why answers about what a pointer points to", "[cxx][heap][pointers]")
 TEST_CASE("a leading * is followed or refused", "[cxx][pointers]") {
   EACH_TOOLCHAIN(toolchain);
   auto stop = pointersStop(toolchain);
-  for (const char *what : {"*raw", "**twice", "*unique", "*optional", "*holder.item"}) {
+  for (const char *what : {"*raw", "**twice", "*unique", "*optional", "**maybe", "*holder.item"}) {
     CAPTURE(what);
     CHECK(stop.show(what).type == "Item");
     CHECK(stop.show(what)["id"].value == stop.printedNumber("id"));

@@ -92,6 +92,31 @@ TEST_CASE("so is a coroutine that holds the object that has its handle", "[cxx][
              mentions(placeOf(stop.line("coroutine")) + "captures `self`"));
 }
 
+TEST_CASE("guarded pointers, leases and pooled frames are no faults", "[cxx][heap]") {
+  EACH_TOOLCHAIN(toolchain);
+  EACH_LEVEL(level);
+  auto stop = debug(cxxProgram(toolchain, {"cxx/guarded.cpp"}, {level})).runTo("correct");
+  CAPTURE(stop.output("closure report"));
+  Json report = stop.json("report", "");
+  CHECK(report["check"]["findings"].elements().empty());
+  CHECK(report["cycles"]["cycles"].elements().empty());
+  CHECK(gapsOf(report["cycles"]).empty());
+  CHECK_FALSE(groupAt(report["list"], stop.line("rows")).exists());
+}
+
+TEST_CASE("a deleter that destroys its object owns it, and may outlive it", "[cxx][heap]") {
+  EACH_TOOLCHAIN(toolchain);
+  auto stop = debug(cxxProgram(toolchain, {"cxx/guarded.cpp"})).runTo("leaked");
+  CHECK(stop.show("*aligned").address == stop.printedAddress("aligned"));
+  Json cycles = stop.json("cycles", "");
+  CHECK(cycles["cycles"].elements().size() == 1);
+  CHECK(cycleVia(cycles, "connection.onData session")["count"] == 1);
+  // libc++ destroys a deleter with the object.
+  CHECK(
+      llvm::StringRef(gapsOf(cycles)).contains(placeOf(stop.line("cache")) + "captures `cache`") ==
+      (stop.printedNumber("caches") > 0));
+}
+
 TEST_CASE("a task that its own object holds is a cycle, and one that waits is none",
           "[swift][heap]") {
   Arguments flags{GENERATE("-Onone", "-O"), "-g"};
@@ -104,6 +129,7 @@ TEST_CASE("a task that its own object holds is a cycle, and one that waits is no
   Json cycle = cycleVia(cycles, "task._task operation self");
   CHECK(cycle["count"] == stop.printedNumber("leaked"));
   CHECK(cycle["leaked"] == false);
+  CHECK(cycle["ends_with_task"] == true);
   CHECK(cycle["fix"]["advice"] == "[weak self]");
   CHECK_THAT(gapsOf(cycles), mentions(placeOf(stop.line("listen")) + "captures `self`"));
 }
@@ -119,6 +145,13 @@ TEST_CASE("[weak self] frees the task's object, and a retained block is a gap", 
   stop = tasksAt("never left", flags);
   CHECK_THAT(gapsOf(stop.json("cycles", "")),
              mentions(placeOf(stop.line("notify")) + "captures `self`"));
+}
+
+TEST_CASE("stale words in tasks' frames add no closure", "[swift][heap]") {
+  auto stop = debug(swiftProgram("swift/reused.swift", {"-O", "-g"})).runTo("suspended");
+  Json census = stop.json("list", "");
+  for (const char *line : {"strong", "weak"})
+    CHECK(groupAt(census, stop.line(line))["count"] == stop.printedNumber("each"));
 }
 
 TEST_CASE("why follows the run loop to a timer's closure", "[swift][heap][foundation]") {
