@@ -228,7 +228,9 @@ bool traceUntypedFunction(Runtime &runtime, Address slot, Tracer &tracer) {
     if (!code->entity && !code->isThunk)
       return kind->belongsToClosure && tracer.storage() != Storage::Stack;
     std::vector<Slot> captures = capturesOf(runtime, *code, context).slots;
-    return !code->body || code->isOptimised || code->isAutoclosure() ||
+    // Optimised code may leave captures unnamed. But a box or an instance that fits no name is
+    // likelier to have reused the memory of a stale closure's context.
+    return !code->body || (code->isOptimised && kind->isContext) || code->isAutoclosure() ||
            llvm::any_of(captures,
                         [](const Slot &capture) { return !capture.name.starts_with("#"); });
   });
