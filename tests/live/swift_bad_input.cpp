@@ -7,6 +7,8 @@
 
 #include <cstdlib>
 
+#include <unistd.h>
+
 using namespace live;
 
 namespace {
@@ -49,6 +51,12 @@ TEST_CASE("no process, a running process and a process that has ended", "[swift]
   CHECK(stop.show("wait")["seconds"].value == 60);
 
   program.lldb().start("process continue");
+  // LLDB's state changes only when its event thread has seen the program resume.
+  auto isRunning = [&] {
+    return llvm::StringRef(stop.output("process status")).contains("running");
+  };
+  for (int tries = 0; tries < 1000 && !isRunning(); ++tries)
+    usleep(10'000);
   CHECK_THAT(stop.error("closure show wait"), mentions("running"));
 
   stop.move("process kill");
